@@ -1,0 +1,1 @@
+//! Compiles checks to lookups and verdicts, and judges tables.

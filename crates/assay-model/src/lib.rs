@@ -1,0 +1,1 @@
+//! The project file, its diagnostics, and the report with its scores and gates.

@@ -1,0 +1,1 @@
+//! Rule SQL: slots, the read-only guard, dialects and name binding.

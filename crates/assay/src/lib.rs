@@ -1,0 +1,1 @@
+//! Data-quality checks with gates, evidence and publishing.
