@@ -36,7 +36,7 @@ impl<T> Comparison<T> {
     }
 
     /// The same operator over converted operands, or the first failure to convert one.
-    pub fn try_map<U, E>(&self, mut convert: impl FnMut(&T) -> Result<U, E>) -> Result<Comparison<U>, E> {
+    pub fn try_map<'a, U, E>(&'a self, mut convert: impl FnMut(&'a T) -> Result<U, E>) -> Result<Comparison<U>, E> {
         Ok(match self {
             Self::Compare(operator, operand) => Comparison::Compare(*operator, convert(operand)?),
             Self::Between { low, high, negated } => {
@@ -49,7 +49,7 @@ impl<T> Comparison<T> {
     }
 
     /// The same operator over converted operands.
-    pub fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> Comparison<U> {
+    pub fn map<'a, U>(&'a self, mut convert: impl FnMut(&'a T) -> U) -> Comparison<U> {
         let Ok(converted) = self.try_map(|operand| Ok::<_, Infallible>(convert(operand)));
         converted
     }

@@ -5,6 +5,10 @@ use std::ops::Range;
 /// Byte offsets into the ruleset's text.
 pub type Span = Range<usize>;
 
+pub(crate) type Result<T> = std::result::Result<T, DqdlError>;
+
+pub(crate) const TOO_LARGE: &str = "dqdl-too-large";
+
 /// A mistake in a ruleset, or a warning about one.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -20,6 +24,20 @@ pub struct DqdlError {
 }
 
 impl DqdlError {
+    /// A breach of the grammar.
+    pub(crate) fn syntax(span: &Span, message: impl Into<String>) -> Self {
+        Self::new("dqdl-syntax", span, message)
+    }
+
+    /// Something that the grammar allows, but that means nothing.
+    pub(crate) fn invalid(span: &Span, message: impl Into<String>) -> Self {
+        Self::new("dqdl-invalid", span, message)
+    }
+
+    pub(crate) fn too_large(span: &Span, message: impl Into<String>) -> Self {
+        Self::new(TOO_LARGE, span, message)
+    }
+
     pub(crate) fn new(code: &'static str, span: &Span, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), help: None, span: span.clone() }
     }

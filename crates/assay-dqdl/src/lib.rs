@@ -3,12 +3,16 @@
 //! [`parse`] turns a ruleset's text into a tree that holds only valid rules. Whatever needs no data lives here too:
 //! number conditions over a metric and its history, Spark's casts, and Java's patterns.
 
+mod build;
 mod cast;
 mod comparison;
 mod error;
+pub mod limits;
 mod measure;
 mod number;
+mod parse;
 mod pattern;
+mod quoted;
 mod rule;
 mod value;
 
@@ -20,11 +24,7 @@ pub use measure::{
     Statistic, Structure, ValueMeasure,
 };
 pub use number::{Arithmetic, Expression, NumberCondition, Summary};
-pub use pattern::Pattern;
+pub use parse::parse;
+pub use pattern::{Pattern, TooCostly};
 pub use rule::{Analyzer, Assertion, Metric, Rule, Ruleset, Test};
 pub use value::{DateCondition, TextSet, ValueCondition, ValueTest};
-
-/// Reads a ruleset, or gives every mistake found in it.
-pub fn parse(text: &str) -> Result<Ruleset, Vec<DqdlError>> {
-    Err(vec![DqdlError::new("dqdl-syntax", &(0..text.len()), "DQDL cannot be read yet")])
-}

@@ -1,7 +1,8 @@
 //! What each rule type measures.
 
-use assay_sql::{SqlError, TableNames, Template};
+use assay_sql::{TableNames, Template};
 
+use crate::quoted::Quoted;
 use crate::{CastType, Comparison, DqdlError, Pattern, Span, ValueCondition};
 
 /// A way of getting one number from a table.
@@ -187,7 +188,7 @@ pub struct Reference {
 #[derive(Debug, Clone)]
 pub struct Sql {
     pub template: Template,
-    pub(crate) span: Span,
+    pub(crate) written: Quoted,
 }
 
 impl Measure {
@@ -214,7 +215,7 @@ impl Measure {
 
     pub(crate) fn tables(&self, tables: &TableNames) -> Vec<Result<Vec<String>, DqdlError>> {
         let of_reference = |reference: &Reference| reference.resolve(tables).map(|name| vec![name]);
-        let of_sql = |sql: &Sql| sql.template.tables(tables).map_err(|error| sql_error(error, &sql.span));
+        let of_sql = |sql: &Sql| sql.template.tables(tables).map_err(|error| sql.written.sql_error(error));
         match self {
             Self::Values { filter, .. } => filter.iter().map(of_sql).collect(),
             Self::Structure(_) => Vec::new(),
@@ -238,8 +239,4 @@ impl Reference {
                 .suggest(&self.name, tables.aliases.keys().chain(&tables.project).map(String::as_str))
         })
     }
-}
-
-pub(crate) fn sql_error(error: SqlError, span: &Span) -> DqdlError {
-    DqdlError { code: error.code, message: error.message, help: error.help, span: span.clone() }
 }
