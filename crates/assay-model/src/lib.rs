@@ -1,1 +1,32 @@
 //! The project file, its diagnostics, and the report with its scores and gates.
+//!
+//! [`Project::load`] turns YAML into tables and checks without reading any data, and reports every mistake at once.
+//! The `decide` functions turn what the engine measured into a [`Report`]. Nothing here touches the file system: files
+//! come through [`Files`].
+
+pub mod builtin;
+mod diagnostic;
+mod files;
+pub mod limits;
+mod project;
+mod report;
+mod resolve;
+mod schema;
+mod value;
+mod yaml;
+
+pub use assay_sql::{Binding, Literal};
+
+pub use builtin::{Builtin, ExpectedColumn, Extra, Function, Operator, ReferenceRows, TextFormat};
+pub use diagnostic::{Diagnostic, DiagnosticLevel, Diagnostics, Location};
+pub use files::Files;
+pub use project::{
+    Bar, Body, Check, ColumnSettings, FileFormat, Gate, Level, Limit, Nulls, Project, Publish, PublishMode, Quarantine,
+    ReadOptions, Rule, RuleTest, Severity, SourceSpec, Table, TestRow,
+};
+pub use report::{
+    BadValue, CheckError, CheckReport, GateState, Layer, Measurement, Metric, Report, RowCounts, SampleRow, SourceFile,
+    Status, TableReport, Why, counted, grouped,
+};
+pub use schema::json_schema;
+pub use value::{Age, ColumnType, Percent};

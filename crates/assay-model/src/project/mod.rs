@@ -1,0 +1,50 @@
+//! A resolved project: what is left once files, defaults, `each`, tags and types have been worked out.
+
+mod check;
+mod rule;
+mod table;
+
+use std::path::PathBuf;
+
+use assay_sql::TableNames;
+use indexmap::IndexMap;
+
+pub use check::{Bar, Body, Check, Gate, Level, Limit, Nulls, Severity};
+pub use rule::{Rule, RuleTest, TestRow};
+pub use table::{ColumnSettings, FileFormat, Publish, PublishMode, Quarantine, ReadOptions, SourceSpec, Table};
+
+use crate::{Diagnostic, Diagnostics};
+
+/// A valid project.
+#[derive(Debug, Clone)]
+pub struct Project {
+    /// The folder that its paths are relative to.
+    pub root: PathBuf,
+    /// Its tables, in the files' order.
+    pub tables: IndexMap<String, Table>,
+    /// The rules that it defines itself.
+    pub rules: IndexMap<String, Rule>,
+    /// What is allowed but probably not meant.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Project {
+    /// The tables that the SQL of `monitored` may name.
+    pub fn table_names(&self, monitored: &Table) -> TableNames {
+        TableNames {
+            monitored: monitored.name.clone(),
+            project: self.tables.keys().cloned().collect(),
+            aliases: monitored.aliases.clone(),
+        }
+    }
+
+    /// Refuses a project in which no table is monitored, as a run of it would open every gate without looking.
+    pub fn require_checks(&self) -> Result<(), Diagnostics> {
+        if self.tables.values().any(Table::is_monitored) {
+            return Ok(());
+        }
+        Err(Diagnostic::error("nothing-to-check", "the project has nothing to check")
+            .with_help("give a table under `tables` some `checks` or a `dqdl` ruleset")
+            .into())
+    }
+}

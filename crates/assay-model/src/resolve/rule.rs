@@ -1,0 +1,155 @@
+//! One entry of `rules`: its body, params, tags and tests.
+
+use assay_sql::{Dialect, Template};
+use indexmap::IndexMap;
+
+use super::declared::{self, Named};
+use super::{KnownRule, Resolver, digest};
+use crate::builtin::{KINDS, time_format_mistake};
+use crate::yaml::{At, Later, NodeId};
+use crate::{Diagnostic, Literal, Rule, RuleTest};
+
+/// The keys that decide a rule's verdicts, and so make its version.
+const DEFINING_KEYS: [&str; 8] = ["sql", "violations", "condition", "dialect", "joins", "level", "merge_on", "params"];
+
+impl Resolver<'_> {
+    pub(super) fn rule(&mut self, name: &At<String>, entry: &Later<declared::Rule>) -> Option<KnownRule> {
+        let what = format!("rule `{}`", name.value);
+        if name.value.contains('@') || name.value.trim().is_empty() {
+            self.error(name.node, "invalid-name", "a rule's name cannot be empty or hold `@`, which marks a version");
+        } else if KINDS.iter().any(|kind| kind.name == name.value) {
+            let message = format!("{what} takes the place of the built-in rule of that name");
+            self.documents.report(name.node, Diagnostic::warning("shadowed-rule", message));
+        }
+        let mut declared = entry.read(&mut self.documents, &what)?;
+        let threshold = self.threshold(declared.threshold.take());
+        let tests = declared.tests.iter().filter_map(|test| self.test(test, &declared.params)).collect();
+        let (body, template) = self.body(name, entry.node, &declared)?;
+
+        for param in declared.params.keys().filter(|param| !template.slots().contains(&param.value)) {
+            let warning = Diagnostic::warning("unused-param", format!("{what} never uses the param `{}`", param.value));
+            self.documents.report(param.node, warning.with_help(format!("write it as `{{{{{}}}}}`", param.value)));
+        }
+        let defining =
+            |key: &str| Some((key.to_owned(), self.documents.to_json(self.documents.entry(entry.node, key)?.1)));
+        let definition = DEFINING_KEYS.into_iter().filter_map(defining).collect();
+        let rule = Rule {
+            name: name.value.clone(),
+            version: digest(&definition),
+            definition,
+            description: declared.description,
+            owner: declared.owner,
+            severity: declared.severity.unwrap_or(self.defaults.severity),
+            threshold: threshold.unwrap_or_else(|| self.defaults.threshold.clone()),
+            gate: declared.gate.unwrap_or(self.defaults.gate),
+            params: declared.params.into_iter().map(|(slot, default)| (slot.value, default)).collect(),
+            tags: IndexMap::new(),
+            template,
+            tests,
+        };
+        let merge_names = declared
+            .merge_on
+            .into_iter()
+            .filter(|name| !name.starts_with("{{") && !rule.template.slots().contains(name));
+        let merge_names = merge_names.collect();
+        Some(KnownRule { rule: Rule { tags: self.tags(&rule, declared.tags), ..rule }, body, merge_names })
+    }
+
+    /// The rule's one body, and the node that holds it.
+    fn body(&mut self, name: &At<String>, node: NodeId, rule: &declared::Rule) -> Option<(NodeId, Template)> {
+        let dialect = rule.dialect.unwrap_or(Dialect::Standard);
+        let is_sound = self.documents.is_sound(node);
+        let (body, template) = match (&rule.sql, &rule.violations, &rule.condition) {
+            (Some(sql), None, None) => {
+                let joins = match &rule.joins {
+                    Some(joins) => self.whole(joins, "`joins`")?,
+                    None => Vec::new(),
+                };
+                (sql.node, Template::rule(&sql.value, dialect, &joins, rule.level, &rule.merge_on))
+            }
+            (None, Some(query), None) => {
+                self.refuse_keys(node, &["joins"], "violations");
+                if rule.level == Some(assay_sql::QueryLevel::Dataset) {
+                    self.refuse_keys(node, &["level"], "violations");
+                }
+                (query.node, Template::violations(&query.value, dialect, &rule.merge_on))
+            }
+            (None, None, Some(tree)) => {
+                self.refuse_keys(node, &["dialect", "joins", "level", "merge_on"], "condition");
+                (tree.node, Template::builder(&self.whole(tree, "`condition`")?))
+            }
+            (None, None, None) if !is_sound => return None,
+            _ => {
+                let message = format!("rule `{}` needs exactly one of `sql`, `violations` and `condition`", name.value);
+                self.error(name.node, "rule-body", message);
+                return None;
+            }
+        };
+        // With a key left out, an error that isn't about the text itself may just be about that key.
+        let was_refused = |key, is_absent: bool| is_absent && self.documents.entry(node, key).is_some();
+        let lacks_a_key = was_refused("dialect", rule.dialect.is_none())
+            || was_refused("level", rule.level.is_none())
+            || was_refused("merge_on", rule.merge_on.is_empty());
+        if !is_sound && lacks_a_key {
+            return None;
+        }
+        Some((body, self.sql(body, template)?))
+    }
+
+    /// A part that means something else with any of it left out.
+    fn whole<T: serde::de::DeserializeOwned>(&mut self, part: &Later<T>, what: &str) -> Option<T> {
+        part.read(&mut self.documents, what).filter(|_| self.documents.is_sound(part.node))
+    }
+
+    fn refuse_keys(&mut self, rule: NodeId, keys: &[&str], body: &str) {
+        for key in keys {
+            if let Some((node, _)) = self.documents.entry(rule, key) {
+                self.error(node, "misplaced-key", format!("this `{key}` has no meaning beside `{body}`"));
+            }
+        }
+    }
+
+    fn tags(&mut self, rule: &Rule, tags: Named<String>) -> IndexMap<String, String> {
+        let mut kept = IndexMap::new();
+        for (At { node, value: slot }, tag) in tags {
+            if rule.column_slots().any(|known| *known == slot) {
+                kept.insert(slot, tag);
+            } else {
+                let mistake =
+                    Diagnostic::error("unknown-slot", format!("rule `{}` has no column slot `{slot}`", rule.name));
+                self.documents.report(node, mistake.suggest(&slot, rule.column_slots().map(String::as_str)));
+            }
+        }
+        kept
+    }
+
+    fn test(&mut self, entry: &Later<RuleTest>, params: &Named<Literal>) -> Option<RuleTest> {
+        let test = self.whole(entry, "a test")?;
+        let place = |key: &str| self.documents.value_or_parent(entry.node, key);
+        let mut mistakes = Vec::new();
+        let known = || params.keys().map(|param| param.value.as_str());
+        for param in test.params.keys().filter(|param| !known().any(|name| name == *param)) {
+            let mistake = Diagnostic::error("unknown-slot", format!("the rule has no param `{param}`"));
+            mistakes.push((place("params"), mistake.suggest(param, known())));
+        }
+        for (column, settings) in &test.columns {
+            let mistake =
+                settings.format.as_deref().and_then(|format| time_format_mistake(settings.column_type, format));
+            mistakes.extend(mistake.map(|mistake| (self.documents.value_or_parent(place("columns"), column), mistake)));
+        }
+        let rows = || test.valid.iter().chain(&test.invalid).chain(&test.unknown);
+        if rows().next().is_none() {
+            let message = "a test needs a row under `valid`, `invalid` or `unknown`";
+            mistakes.push((entry.node, Diagnostic::error("missing-key", message)));
+        }
+        let mut cells = rows().chain(test.tables.values().flatten()).flatten();
+        if let Some((column, _)) = cells.find(|(_, value)| matches!(value, Literal::List(_))) {
+            mistakes.push((
+                entry.node,
+                Diagnostic::error("wrong-type", format!("a row of this test has a list for `{column}`")),
+            ));
+        }
+        mistakes.into_iter().for_each(|(node, mistake)| self.documents.report(node, mistake));
+        Some(test)
+    }
+}

@@ -1,0 +1,157 @@
+//! One table: its source, its settings, and all of its checks under their final names.
+
+use std::collections::{HashMap, HashSet};
+
+use assay_sql::{Dialect, TableNames, Template};
+use indexmap::IndexMap;
+use serde_json::json;
+
+use super::{Resolver, declared};
+use crate::builtin::{find_table, time_format_mistake};
+use crate::yaml::{At, Later, NodeId};
+use crate::{Body, Check, ColumnSettings, Diagnostic, Level, Publish, Quarantine, SourceSpec, Table, limits};
+
+/// A table while its checks are gathered.
+pub(super) struct Draft {
+    pub names: TableNames,
+    /// Each with the node of its `name`, if it was given one.
+    pub checks: Vec<(Check, Option<NodeId>)>,
+    /// The tables that each rule reads from here. None if it can't be used here, which has been reported.
+    pub references: HashMap<String, Option<Vec<String>>>,
+}
+
+impl Draft {
+    pub fn is_full(&self) -> bool {
+        self.checks.len() > limits::CHECKS
+    }
+}
+
+impl Resolver<'_> {
+    pub(super) fn table(&mut self, name: &At<String>, table: &Later<declared::Table>) -> Option<Table> {
+        let what = format!("table `{}`", name.value);
+        let parts: Vec<_> = name.value.split('.').collect();
+        if parts.len() > 3 || parts.iter().any(|part| part.trim().is_empty()) {
+            self.error(
+                name.node,
+                "invalid-name",
+                format!("the name of {what} should be one to three parts, joined by dots"),
+            );
+        }
+        let declared = table.read(&mut self.documents, &what)?;
+        if declared.source.is_none() && self.documents.is_sound(table.node) {
+            self.error(name.node, "missing-key", format!("{what} lacks `source`"));
+        }
+        let source = SourceSpec {
+            location: declared.source.map(|source| self.location(&source)).unwrap_or_default(),
+            root: self.root.clone(),
+            read: self.read_options(declared.read),
+        };
+        let columns = self.columns(declared.columns);
+        let aliases = self.aliases(declared.aliases);
+        let names = TableNames { monitored: name.value.clone(), project: self.table_names.clone(), aliases };
+        let filter = declared.filter.and_then(|filter| self.filter(&filter, &names)).map(|(filter, _)| filter);
+
+        let mut draft = Draft { names, checks: Vec::new(), references: HashMap::new() };
+        for check in &declared.checks {
+            self.add_checks(check, &mut draft);
+        }
+        let analyzers = declared.dqdl.map(|path| self.add_ruleset(&path, &mut draft)).unwrap_or_default();
+        self.add_tagged(&columns, &mut draft);
+        self.add_declared_types(&columns, &mut draft);
+        if draft.is_full() {
+            self.error(name.node, "too-large", format!("{what} has more than {} checks", limits::CHECKS));
+        }
+
+        let table = Table {
+            name: name.value.clone(),
+            source,
+            key: declared.key,
+            filter,
+            columns,
+            checks: self.with_unique_names(draft.checks),
+            analyzers,
+            aliases: draft.names.aliases,
+            max_rejected: self.share(declared.max_rejected),
+            publish: declared.publish.map(|publish| Publish {
+                to: self.location(&publish.to),
+                root: self.root.clone(),
+                mode: publish.mode.unwrap_or_default(),
+                allow_empty: publish.allow_empty,
+            }),
+            quarantine: declared.quarantine.map(|quarantine| Quarantine {
+                to: self.location(&quarantine.to),
+                root: self.root.clone(),
+                mask_sensitive: quarantine.mask_sensitive.unwrap_or(true),
+            }),
+        };
+        if table.publish.is_some() && !table.is_monitored() && !self.documents.has_errors() {
+            let message = format!("{what} has no checks, so it is never published");
+            self.documents.report(name.node, Diagnostic::warning("never-published", message));
+        }
+        Some(table)
+    }
+
+    fn columns(&mut self, declared: IndexMap<String, At<ColumnSettings>>) -> IndexMap<String, ColumnSettings> {
+        for At { node, value } in declared.values() {
+            let type_was_refused = value.column_type.is_none() && self.documents.entry(*node, "type").is_some();
+            let format = value.format.as_deref().filter(|_| !type_was_refused);
+            if let Some(mistake) = format.and_then(|format| time_format_mistake(value.column_type, format)) {
+                self.documents.report(self.documents.value_or_parent(*node, "format"), mistake);
+            }
+        }
+        declared.into_iter().map(|(name, settings)| (name, settings.value)).collect()
+    }
+
+    fn aliases(&mut self, declared: IndexMap<String, At<String>>) -> IndexMap<String, String> {
+        let resolve = |(alias, table): (String, At<String>)| match find_table(&self.table_names, &table.value) {
+            Ok(exact) => (alias, exact.clone()),
+            Err(mistake) => {
+                self.documents.report(table.node, mistake);
+                (alias, table.value)
+            }
+        };
+        declared.into_iter().map(resolve).collect()
+    }
+
+    /// A filter, and the project tables that it reads.
+    pub(super) fn filter(&mut self, text: &At<String>, names: &TableNames) -> Option<(Template, Vec<String>)> {
+        let filter = self.sql(text.node, Template::filter(&text.value, Dialect::Standard))?;
+        let tables = self.sql(text.node, filter.tables(names))?;
+        Some((filter, tables))
+    }
+
+    fn add_declared_types(&self, columns: &IndexMap<String, ColumnSettings>, draft: &mut Draft) {
+        for (column, settings) in columns {
+            let Some(column_type) = settings.column_type else { continue };
+            let with = json!({"column": column, "type": column_type, "format": settings.format});
+            let (definition, body) =
+                (json!({"rule": "type", "with": with}), Body::DeclaredType { column: column.clone() });
+            draft
+                .checks
+                .push((self.default_check(format!("type({column})"), "type", Level::Row, definition, body), None));
+        }
+    }
+
+    /// Given names must differ. A default name that is taken gets the first free number.
+    fn with_unique_names(&mut self, checks: Vec<(Check, Option<NodeId>)>) -> Vec<Check> {
+        let mut taken = HashSet::new();
+        for (check, given) in &checks {
+            if let Some(node) = given
+                && !taken.insert(check.name.clone())
+            {
+                self.error(*node, "duplicate-name", format!("another check of this table is named `{}`", check.name));
+            }
+        }
+        let mut last_number = HashMap::new();
+        let number = |(mut check, given): (Check, Option<NodeId>)| {
+            let stem = check.name.clone();
+            while given.is_none() && !taken.insert(check.name.clone()) {
+                let number = last_number.entry(stem.clone()).or_insert(1);
+                *number += 1;
+                check.name = format!("{stem}#{number}");
+            }
+            check
+        };
+        checks.into_iter().map(number).collect()
+    }
+}
