@@ -1,0 +1,11 @@
+//! Finding a table's files, pinning them, and getting at their bytes.
+
+mod find;
+mod format;
+mod pin;
+mod stream;
+
+pub(crate) use find::{Found, find};
+pub(crate) use format::{Compression, Kind};
+pub(crate) use pin::{Handle, Pinned};
+pub(crate) use stream::TextFile;

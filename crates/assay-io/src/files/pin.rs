@@ -1,0 +1,147 @@
+//! A file as it was when the run began.
+//!
+//! No descriptor is held between reads, so a table may have any number of files. Each read opens the file again and
+//! checks that it is still the same one.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
+
+use crate::IoError;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pinned {
+    /// The path to show.
+    pub name: String,
+    pub bytes: u64,
+    pub modified: Option<SystemTime>,
+    place: Place,
+}
+
+#[derive(Clone, Debug)]
+enum Place {
+    Path(PathBuf, Identity),
+    /// A private copy of what can be read only once.
+    Copy(Arc<File>),
+}
+
+/// The device, the inode, and the time of the last change, which unlike the modified time can't be set back.
+type Identity = (u64, u64, i64, i64);
+
+#[cfg(unix)]
+fn identity(metadata: &Metadata) -> Identity {
+    use std::os::unix::fs::MetadataExt;
+    (metadata.dev(), metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+}
+
+#[cfg(not(unix))]
+fn identity(_: &Metadata) -> Identity {
+    Identity::default()
+}
+
+impl Pinned {
+    pub fn new(name: String, path: PathBuf) -> Result<Self, IoError> {
+        let metadata = fs::metadata(&path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => IoError::new(&name, "there is no such file or folder"),
+            _ => IoError::new(&name, error),
+        })?;
+        if !metadata.is_file() {
+            return Self::copy(&name, File::open(&path).map_err(|error| IoError::new(&name, error))?);
+        }
+        let place = Place::Path(path, identity(&metadata));
+        Ok(Self { name, bytes: metadata.len(), modified: metadata.modified().ok(), place })
+    }
+
+    /// Every table of the process that reads standard input gets the same bytes.
+    pub fn standard_input() -> Result<Self, IoError> {
+        static COPY: OnceLock<Result<Pinned, IoError>> = OnceLock::new();
+        COPY.get_or_init(|| Self::copy("standard input", io::stdin().lock())).clone()
+    }
+
+    fn copy(name: &str, mut source: impl Read) -> Result<Self, IoError> {
+        let failed = |error| IoError::new(name, format!("can't copy it to a temporary file: {error}"));
+        let mut file = tempfile::tempfile().map_err(failed)?;
+        let bytes = io::copy(&mut source, &mut file).map_err(failed)?;
+        Ok(Self { name: name.to_owned(), bytes, modified: None, place: Place::Copy(Arc::new(file)) })
+    }
+
+    pub fn open(&self) -> Result<Handle, IoError> {
+        let file = match &self.place {
+            Place::Copy(file) => file.clone(),
+            Place::Path(path, _) => {
+                let file = File::open(path).map_err(|error| self.error(error))?;
+                self.compare(file.metadata())?;
+                Arc::new(file)
+            }
+        };
+        Ok(Handle { file, position: 0, length: self.bytes })
+    }
+
+    pub fn verify(&self) -> Result<(), IoError> {
+        match &self.place {
+            Place::Copy(_) => Ok(()),
+            Place::Path(path, _) => self.compare(fs::metadata(path)),
+        }
+    }
+
+    /// An error about this file. If the file has changed, that is the real cause.
+    pub fn error(&self, cause: impl std::fmt::Display) -> IoError {
+        self.verify().err().unwrap_or_else(|| IoError::new(&self.name, cause))
+    }
+
+    fn compare(&self, now: io::Result<Metadata>) -> Result<(), IoError> {
+        let is_same = now.is_ok_and(|now| {
+            let same_identity = matches!(self.place, Place::Path(_, pinned) if pinned == identity(&now));
+            same_identity && now.len() == self.bytes && now.modified().ok() == self.modified
+        });
+        let cause = "the file changed while it was being checked; run again once it is complete";
+        if is_same { Ok(()) } else { Err(IoError::new(&self.name, cause)) }
+    }
+}
+
+/// An open file with a position of its own. It ends at the pinned size, and ending sooner is an error.
+#[derive(Clone, Debug)]
+pub(crate) struct Handle {
+    file: Arc<File>,
+    position: u64,
+    length: u64,
+}
+
+impl Handle {
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
+    pub fn at(&self, position: u64) -> Self {
+        Self { position, ..self.clone() }
+    }
+}
+
+impl Read for Handle {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let wanted = self.length.saturating_sub(self.position).min(buffer.len() as u64) as usize;
+        if wanted == 0 {
+            return Ok(0);
+        }
+        #[cfg(unix)]
+        let read = std::os::unix::fs::FileExt::read_at(&*self.file, &mut buffer[..wanted], self.position)?;
+        #[cfg(windows)]
+        let read = std::os::windows::fs::FileExt::seek_read(&*self.file, &mut buffer[..wanted], self.position)?;
+        self.position += read as u64;
+        if read == 0 { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(read) }
+    }
+}
+
+impl Seek for Handle {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => self.length.checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::UnexpectedEof)?;
+        Ok(self.position)
+    }
+}

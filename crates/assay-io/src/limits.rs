@@ -1,0 +1,10 @@
+//! The sizes past which a source is refused.
+
+/// The most columns in a table.
+pub const MAX_COLUMNS: usize = 20_000;
+
+/// The most bytes in one row of a text file. It also bounds what a quote that is never closed can swallow.
+pub const MAX_ROW_BYTES: usize = 128 << 20;
+
+/// The most levels of objects or structs that are opened into columns.
+pub const MAX_NESTING: usize = 64;

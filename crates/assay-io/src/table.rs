@@ -1,0 +1,160 @@
+//! A loaded table, read part by part.
+
+use std::sync::Arc;
+
+use arrow::datatypes::DataType;
+use assay_model::SourceFile;
+
+use crate::column::Column;
+use crate::files::Pinned;
+use crate::parquet::Slice;
+use crate::raw::Raw;
+use crate::spool::{Kept, Spool};
+use crate::text::repeated;
+use crate::{BATCH_ROWS, Cells, ColumnInfo, IoError};
+
+/// A part's batches.
+pub type Batches = Box<dyn Iterator<Item = Result<Vec<Cells>, IoError>> + Send>;
+
+/// A unit of parallel work: consecutive rows of one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// Its file's place in [`Table::files`].
+    pub file: usize,
+    /// From 0.
+    pub first_row_in_file: u64,
+    /// In the table, from 0.
+    pub first_row: u64,
+    pub rows: usize,
+}
+
+/// A table whose wanted columns have their types. It can be read any number of times, from many threads.
+#[derive(Debug)]
+pub struct Table {
+    pub(crate) names: Vec<String>,
+    pub(crate) columns: Vec<Option<(Arc<Column>, Origin)>>,
+    pub(crate) files: Vec<SourceFile>,
+    pub(crate) pinned: Vec<Pinned>,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) contents: Vec<Content>,
+    pub(crate) spool: Spool,
+    pub(crate) hints: Vec<String>,
+}
+
+/// Where a loaded column's cells come from.
+#[derive(Debug)]
+pub(crate) enum Origin {
+    /// Its place among the columns loaded from the files.
+    Slot(usize),
+    /// Each file's `name=value` folder.
+    Folder(Vec<Option<String>>),
+}
+
+/// Where a part's rows are.
+#[derive(Debug)]
+pub(crate) enum Content {
+    /// By slot.
+    Kept(Vec<Kept>),
+    Parquet(Slice),
+}
+
+impl Table {
+    /// Every column's name, loaded or not.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// `None` if the column was not loaded.
+    pub fn column(&self, index: usize) -> Option<&ColumnInfo> {
+        self.loaded(index).map(|(column, _)| &column.info)
+    }
+
+    /// The type of [`Cells::original`]; `None` if the column was not loaded.
+    pub fn original_type(&self, index: usize) -> Option<&DataType> {
+        self.loaded(index).map(|(column, _)| column.original_type())
+    }
+
+    /// Sorted by path. Paths are relative to the project where they can be.
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    /// In source order. None is empty.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The rows of all files.
+    pub fn rows(&self) -> u64 {
+        self.parts.last().map_or(0, |last| last.first_row + last.rows as u64)
+    }
+
+    /// Whether reading again touches no file.
+    pub fn is_in_memory(&self) -> bool {
+        self.spool.is_in_memory() && self.contents.iter().all(|content| matches!(content, Content::Kept(_)))
+    }
+
+    /// Fails if any file has been changed, replaced or removed since it was opened.
+    pub fn verify_unchanged(&self) -> Result<(), IoError> {
+        self.pinned.iter().try_for_each(Pinned::verify)
+    }
+
+    /// Advice on options that the files seem to call for.
+    pub fn hints(&self) -> &[String] {
+        &self.hints
+    }
+
+    /// A part's batches, each [`BATCH_ROWS`] long but the last, and each holding `columns` in the order asked.
+    /// They end at the first error.
+    pub fn read(&self, part: usize, columns: &[usize]) -> Result<Batches, IoError> {
+        let Part { file, rows, .. } = self.parts[part];
+        let name = self.pinned[file].name.clone();
+        let mut streamed = Vec::new();
+        let mut feeds = Vec::with_capacity(columns.len());
+        for &index in columns {
+            let (column, origin) =
+                self.loaded(index).ok_or_else(|| IoError::new(&name, format!("column {index} was not loaded")))?;
+            let feed = match (origin, &self.contents[part]) {
+                (Origin::Folder(values), _) => Feed::Same(repeated(values[file].as_deref(), rows.min(BATCH_ROWS))),
+                (&Origin::Slot(slot), Content::Kept(kept)) => Feed::Whole(self.spool.fetch(&kept[slot])?),
+                (&Origin::Slot(slot), Content::Parquet(_)) => {
+                    streamed.push(slot);
+                    Feed::Streamed(streamed.len() - 1)
+                }
+            };
+            feeds.push((column.clone(), feed));
+        }
+        let mut stream = match &self.contents[part] {
+            Content::Parquet(slice) if !streamed.is_empty() => Some(slice.read(&streamed)?),
+            _ => None,
+        };
+        let mut batch = move |offset: usize| {
+            let rows = BATCH_ROWS.min(rows - offset);
+            let arrays = stream.as_mut().map(|stream| stream.next_batch(rows)).transpose()?.unwrap_or_default();
+            let cells = feeds.iter().map(|(column, feed)| {
+                column.cells(match feed {
+                    Feed::Same(raw) => raw.slice(0, rows),
+                    Feed::Whole(raw) => raw.slice(offset, rows),
+                    Feed::Streamed(place) => arrays[*place].clone().into(),
+                })
+            });
+            cells.collect::<Result<Vec<_>, _>>().map_err(|cause| IoError::new(&name, cause))
+        };
+        Ok(Box::new((0..rows).step_by(BATCH_ROWS).scan(false, move |failed, offset| {
+            let cells = (!*failed).then(|| batch(offset))?;
+            *failed = cells.is_err();
+            Some(cells)
+        })))
+    }
+
+    fn loaded(&self, index: usize) -> Option<&(Arc<Column>, Origin)> {
+        self.columns.get(index)?.as_ref()
+    }
+}
+
+/// How one column's cells reach each batch.
+enum Feed {
+    Same(Raw),
+    Whole(Raw),
+    Streamed(usize),
+}
