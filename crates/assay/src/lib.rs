@@ -1,1 +1,16 @@
 //! Data-quality checks with gates, evidence and publishing.
+
+mod error;
+mod project;
+pub mod render;
+mod rules;
+
+pub use assay_model::builtin::{ArgumentDoc, RuleDoc};
+pub use assay_model::{
+    BadValue, CheckReport, Diagnostic, DiagnosticLevel, Diagnostics, Gate, GateState, Layer, Level, Location, Metric,
+    Percent, Report, RowCounts, SampleRow, Severity, SourceFile, Status, TableReport, Why,
+};
+
+pub use error::Error;
+pub use project::{Project, json_schema};
+pub use rules::{rule, rules};

@@ -1,0 +1,32 @@
+//! Why a use case gave no result. Bad data is not an error: it is in the report.
+
+use assay_model::Diagnostics;
+
+/// Why a use case gave no result.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The project has mistakes, so nothing ran.
+    #[error("{0}")]
+    Invalid(Diagnostics),
+    /// What was asked for makes no sense, so nothing ran.
+    #[error("{0}")]
+    Usage(String),
+    /// Something could not be read or written.
+    #[error("{0}")]
+    Io(String),
+    /// The caller stopped the run.
+    #[error("the run was cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    /// The exit code that the command line gives for it.
+    pub fn exit_code(&self) -> u8 {
+        match self {
+            Self::Invalid(_) | Self::Usage(_) => 2,
+            Self::Io(_) => 3,
+            Self::Cancelled => 130,
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Reports for people and for other programs.
+
+mod html;
+mod junit;
+mod rules;
+mod text;
+mod wording;
+
+pub use html::html;
+pub use junit::junit;
+pub use rules::{rule, rule_list};
+pub use text::text;
+pub use wording::printable;
+
+use anstyle::Style;
+use assay_model::Report;
+
+/// The report as one JSON document.
+pub fn json(report: &Report) -> String {
+    format!("{:#}\n", serde_json::json!(report))
+}
+
+/// Writes text for a terminal, with or without ANSI styles.
+#[derive(Clone, Copy)]
+struct Pen {
+    colour: bool,
+}
+
+impl Pen {
+    /// Everything goes through here, so that no text of a user's can steer the terminal.
+    fn paint(self, style: Style, text: &str) -> String {
+        let text = printable(text);
+        if self.colour && !style.is_plain() { format!("{style}{text}{style:#}") } else { text.into_owned() }
+    }
+}
+
+const PLAIN: Style = Style::new();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();

@@ -1,0 +1,175 @@
+//! The report for a terminal.
+
+use anstyle::{AnsiColor, Style};
+use assay_model::{CheckReport, Gate, GateState, Level, Report, Status, TableReport, counted, grouped};
+
+use super::{BOLD, DIM, PLAIN, Pen, wording};
+
+const RED: Style = AnsiColor::Red.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const GREEN: Style = AnsiColor::Green.on_default().bold();
+/// Longer names don't push the other passed checks' figures to the right.
+const NAME_WIDTH: usize = 44;
+/// Of the lines under a check's name.
+const DETAIL_INDENT: usize = 9;
+
+/// The report as text, failures first. With `colour`, it holds ANSI styles.
+pub fn text(report: &Report, colour: bool) -> String {
+    let mut page = Page { pen: Pen { colour }, text: String::new() };
+    for table in &report.tables {
+        page.table(table);
+        page.blank();
+    }
+    page.line(
+        0,
+        &[(gate_style(report.gate), wording::verdict(report)), (PLAIN, &format!(". {}.", wording::tally(report)))],
+    );
+    page.line(0, &[(DIM, &format!("Run {} at {}", report.run_id, report.started_at.format("%Y-%m-%d %H:%M:%S UTC")))]);
+    page.text
+}
+
+/// What is known of a check besides its name, as plain lines.
+pub(super) fn details(table: &TableReport, check: &CheckReport) -> String {
+    let mut page = Page { pen: Pen { colour: false }, text: String::new() };
+    page.details(0, table, check);
+    page.text
+}
+
+fn gate_style(gate: GateState) -> Style {
+    if gate == GateState::Open { GREEN } else { RED }
+}
+
+struct Page {
+    pen: Pen,
+    text: String,
+}
+
+impl Page {
+    fn line(&mut self, indent: usize, parts: &[(Style, &str)]) {
+        self.text += &" ".repeat(indent);
+        self.text.extend(parts.iter().map(|&(style, text)| self.pen.paint(style, text)));
+        self.text.truncate(self.text.trim_end_matches(' ').len());
+        self.text.push('\n');
+    }
+
+    fn blank(&mut self) {
+        self.text.push('\n');
+    }
+
+    fn heading(&mut self, title: &str) {
+        self.blank();
+        self.line(2, &[(BOLD.underline(), title)]);
+    }
+
+    fn table(&mut self, table: &TableReport) {
+        let gate = table.gate.as_str().to_uppercase();
+        self.line(0, &[(BOLD, &table.name), (PLAIN, "  "), (gate_style(table.gate), &gate)]);
+        if let Some(rows) = &table.rows {
+            let filtered =
+                if rows.filtered > 0 { format!("{} filtered, ", grouped(rows.filtered)) } else { String::new() };
+            let (staged, accepted, rejected) =
+                (counted(rows.staged, "row"), grouped(rows.accepted), grouped(rows.rejected));
+            self.line(2, &[(PLAIN, &format!("{staged}: {filtered}{accepted} accepted, {rejected} rejected"))]);
+            let accepted = wording::accepted_share(rows).map(|share| format!(", {share} of checked rows accepted"));
+            self.line(2, &[(PLAIN, &format!("score {}{}", wording::score(table.score), accepted.unwrap_or_default()))]);
+        }
+        for reason in &table.reasons {
+            self.line(2, &[(RED, "blocked:"), (PLAIN, " "), (PLAIN, reason)]);
+        }
+        if let Some(error) = &table.error {
+            self.line(2, &[(RED, "error:"), (PLAIN, " "), (PLAIN, error)]);
+        }
+        for hint in &table.hints {
+            self.line(2, &[(YELLOW, "hint:"), (PLAIN, " "), (PLAIN, hint)]);
+        }
+        // Every check of an unreadable table would only repeat the error.
+        if table.rows.is_some() {
+            self.problems(table);
+            self.passes(table);
+            self.metrics(table);
+        }
+    }
+
+    fn problems(&mut self, table: &TableReport) {
+        for layer in wording::problems(table).chunk_by(|a, b| a.layer == b.layer) {
+            self.heading(layer[0].layer.as_str());
+            for (place, check) in layer.iter().enumerate() {
+                if place > 0 {
+                    self.blank();
+                }
+                let style = if check.gate == Gate::Warn { YELLOW } else { RED };
+                let status = format!("{:<5}", check.status.as_str().to_uppercase());
+                let settings = format!("  {}", wording::settings(check));
+                self.line(2, &[(style, &status), (PLAIN, "  "), (BOLD, &check.name), (DIM, &settings)]);
+                self.details(DETAIL_INDENT, table, check);
+            }
+        }
+    }
+
+    fn details(&mut self, indent: usize, table: &TableReport, check: &CheckReport) {
+        for line in check.description.iter().flat_map(|description| description.lines()) {
+            self.line(indent, &[(DIM, line)]);
+        }
+        self.line(indent, &[(PLAIN, &check.message)]);
+        if let Some(rates) = wording::rates(check) {
+            self.line(indent, &[(PLAIN, &rates)]);
+        }
+        let Some(why) = &check.why else { return };
+        if let Some(heading) = wording::why_heading(check, why) {
+            self.line(indent, &[(PLAIN, &format!("{heading}:"))]);
+            let width = why.commonest.iter().map(|bad| grouped(bad.rows).len()).max().unwrap_or(0);
+            for bad in &why.commonest {
+                self.line(
+                    indent + 2,
+                    &[(DIM, &format!("{:>width$} × ", grouped(bad.rows))), (PLAIN, &wording::bad_value(bad))],
+                );
+            }
+        }
+        let places: Vec<_> = why.samples.iter().map(|sample| wording::sample_place(table, sample)).collect();
+        let width = widest(&places);
+        for (place, sample) in places.iter().zip(&why.samples) {
+            self.line(indent, &[(DIM, &format!("{place:<width$}  ")), (PLAIN, &wording::sample_values(sample))]);
+        }
+    }
+
+    fn passes(&mut self, table: &TableReport) {
+        let passes: Vec<_> = table.checks.iter().filter(|check| check.status == Status::Pass).collect();
+        if !passes.is_empty() {
+            self.heading("passed");
+        }
+        let width = widest(passes.iter().map(|check| &check.name));
+        for check in passes {
+            let judged_none = check.unknown == check.evaluated;
+            let is_figure =
+                check.observed.is_some() && check.level == Level::Dataset && check.failed + check.unknown == 0;
+            let (first, second) = match wording::rates(check) {
+                Some(rates) if !is_figure => {
+                    (rates, (check.failed > 0 || judged_none || check.observed.is_some()).then_some(&check.message))
+                }
+                _ => (check.message.clone(), None),
+            };
+            let name = format!("{:<width$}  ", check.name);
+            self.line(
+                2,
+                &[(if judged_none { YELLOW } else { GREEN }, "PASS "), (PLAIN, "  "), (PLAIN, &name), (DIM, &first)],
+            );
+            if let Some(message) = second {
+                self.line(DETAIL_INDENT + 2, &[(PLAIN, message)]);
+            }
+        }
+    }
+
+    fn metrics(&mut self, table: &TableReport) {
+        if !table.metrics.is_empty() {
+            self.heading("metrics");
+        }
+        let width = widest(table.metrics.iter().map(|metric| &metric.name));
+        for metric in &table.metrics {
+            self.line(2, &[(PLAIN, &format!("{:<width$}  {}", metric.name, wording::metric(metric.value)))]);
+        }
+    }
+}
+
+fn widest<'a>(names: impl IntoIterator<Item = &'a String>) -> usize {
+    names.into_iter().map(|name| name.chars().count()).filter(|&width| width <= NAME_WIDTH).max().unwrap_or(0)
+}
