@@ -25,8 +25,8 @@ pub use project::{
     ReadOptions, Rule, RuleTest, Severity, SourceSpec, Table, TestRow,
 };
 pub use report::{
-    BadValue, CheckError, CheckReport, GateState, Layer, Measurement, Metric, Report, RowCounts, SampleRow, SourceFile,
-    Status, TableReport, Why, counted, grouped,
+    BadValue, Certainty, CheckError, CheckReport, Delivery, DeliveryStatus, GateState, Layer, Measurement, Metric,
+    Report, RowCounts, SampleRow, SourceFile, Status, TableReport, Why, counted, grouped,
 };
 pub use schema::json_schema;
 pub use value::{Age, ColumnType, Percent};

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::message;
 use crate::value::words;
-use crate::{Body, Builtin, Check, CheckError, Gate, Level, Limit, Measurement, Percent, Severity, Why};
+use crate::{Body, Builtin, Certainty, Check, CheckError, Gate, Level, Limit, Measurement, Percent, Severity, Why};
 
 words! {
     /// How a check came out.
@@ -102,6 +102,9 @@ pub struct CheckReport {
     pub caused_by: Option<String>,
     /// What the failing rows have in common.
     pub why: Option<Why>,
+    /// How far the verdict holds for the whole table, if only a sample was judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub certainty: Option<Certainty>,
 }
 
 impl CheckReport {
@@ -181,6 +184,7 @@ impl CheckReport {
             missing_column: None,
             caused_by: None,
             why: None,
+            certainty: None,
         }
     }
 

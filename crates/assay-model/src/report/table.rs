@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{counted, grouped};
 use crate::value::words;
-use crate::{CheckError, CheckReport, Layer, Metric, RowCounts, SourceFile, Status, Table};
+use crate::{CheckError, CheckReport, Delivery, Layer, Metric, RowCounts, SourceFile, Status, Table};
 
 words! {
     /// Whether accepted rows may be published.
@@ -38,6 +38,15 @@ pub struct TableReport {
     pub metrics: Vec<Metric>,
     /// The files that were read.
     pub sources: Vec<SourceFile>,
+    /// Where `assay run` put its accepted rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub publish: Option<Delivery>,
+    /// Where `assay run` put its rejected rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quarantine: Option<Delivery>,
+    /// The rows in the table, if only a sample of them was judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sampled_from: Option<u64>,
 }
 
 impl TableReport {
@@ -83,6 +92,9 @@ impl TableReport {
             hints: Vec::new(),
             metrics: Vec::new(),
             sources: Vec::new(),
+            publish: None,
+            quarantine: None,
+            sampled_from: None,
         }
     }
 
