@@ -1,1 +1,25 @@
-//! The history of runs and the index of their evidence.
+//! The history of runs and the index of their evidence, in SQLite or PostgreSQL.
+//!
+//! One set of statements serves both databases. Violations themselves are kept in Parquet files; the store holds
+//! their counts and what people decided about them.
+
+mod connect;
+mod decisions;
+mod error;
+mod history;
+mod location;
+mod migrate;
+mod prune;
+mod record;
+mod runs;
+mod sql;
+
+pub use connect::Store;
+pub use decisions::{Decision, Disposition, Overrule};
+pub use error::StoreError;
+pub use history::{CheckCounts, SourceRecord, TableCounts, TableRun};
+pub use location::Location;
+pub use migrate::SCHEMA_VERSION;
+pub use prune::Expired;
+pub use record::{NewCheck, NewRun, NewSource, NewTable};
+pub use runs::{RunFilter, RunSummary, StoredRun, TableDefinitions};

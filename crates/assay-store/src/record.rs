@@ -1,0 +1,216 @@
+//! Writing a run down.
+
+use std::collections::BTreeMap;
+
+use assay_model::{Report, Why};
+use serde_json::Value;
+
+use crate::sql::{Field, digest, insert, word};
+use crate::{Store, StoreError};
+
+/// A run to record.
+#[derive(Clone, Debug)]
+pub struct NewRun<'a> {
+    pub report: &'a Report,
+    /// `check` or `run`.
+    pub command: String,
+    /// Who ran it.
+    pub by: String,
+    /// The project's folder.
+    pub project: String,
+    /// False if destinations are still to be committed; [`Store::finish`] follows.
+    pub is_finished: bool,
+    /// The name of its evidence file, if it has violations.
+    pub evidence: Option<String>,
+    /// One for each of the report's tables.
+    pub tables: Vec<NewTable>,
+}
+
+/// What the report doesn't say of a table.
+#[derive(Clone, Debug, Default)]
+pub struct NewTable {
+    /// The table's settings in force.
+    pub definition: Value,
+    /// One for each of the report's checks.
+    pub checks: Vec<NewCheck>,
+    /// One for each of the report's sources.
+    pub sources: Vec<NewSource>,
+}
+
+/// What the report doesn't say of a check.
+#[derive(Clone, Debug, Default)]
+pub struct NewCheck {
+    /// The rule's exact text and the check's bindings.
+    pub definition: Value,
+    /// Its records in the evidence.
+    pub violations: u64,
+}
+
+/// What the report doesn't say of a source file.
+#[derive(Clone, Debug, Default)]
+pub struct NewSource {
+    /// Names the file by its content.
+    pub digest: Option<String>,
+    /// The violations in this file, by check.
+    pub violations: BTreeMap<String, u64>,
+}
+
+/// The part of a report that quotes rows, by table and check.
+pub(crate) type Examples = Vec<Vec<Option<Why>>>;
+
+impl Store {
+    /// Records a run, whole or not at all.
+    pub async fn record(&self, new: &NewRun<'_>) -> Result<(), StoreError> {
+        let report = new.report;
+        let violations: u64 = new.tables.iter().flat_map(|table| &table.checks).map(|check| check.violations).sum();
+        let mut transaction = self.begin_writing().await?;
+        let run: i64 = sqlx::query_scalar(
+            "INSERT INTO runs (id, started_at, command, actor, project, assay_version, gate, exit_code, violations, \
+             open_violations, evidence) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9, $10) RETURNING number",
+        )
+        .bind(&report.run_id)
+        .bind(report.started_at.timestamp_micros())
+        .bind(&new.command)
+        .bind(&new.by)
+        .bind(&new.project)
+        .bind(env!("CARGO_PKG_VERSION"))
+        .bind(word(report.gate)?)
+        .bind(new.is_finished.then(|| i64::from(report.exit_code())))
+        .bind(violations as i64)
+        .bind(new.evidence.clone())
+        .fetch_one(&mut *transaction)
+        .await?;
+
+        let (text, examples) = set_examples_apart(report)?;
+        let rows = Rows::of(run, new)?;
+        let definitions: Vec<_> = rows.definitions.iter().map(|(digest, text)| [digest.into(), text.into()]).collect();
+        let connection = &mut *transaction;
+        insert(connection, "reports (run, report, examples)", &[[run.into(), (&text).into(), (&examples).into()]])
+            .await?;
+        insert(connection, "definitions (digest, definition)", &definitions).await?;
+        insert(connection, TABLES, &rows.tables).await?;
+        insert(connection, CHECKS, &rows.checks).await?;
+        insert(connection, SOURCES, &rows.sources).await?;
+        insert(connection, "run_metrics (run, series, started_at, value)", &rows.metrics).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Records how an unfinished run's commits went.
+    pub async fn finish(&self, report: &Report) -> Result<(), StoreError> {
+        let (text, _) = set_examples_apart(report)?;
+        let mut transaction = self.begin_writing().await?;
+        let run: i64 = sqlx::query_scalar(
+            "UPDATE runs SET gate = $1, exit_code = $2 WHERE id = $3 AND exit_code IS NULL RETURNING number",
+        )
+        .bind(word(report.gate)?)
+        .bind(i64::from(report.exit_code()))
+        .bind(&report.run_id)
+        .fetch_one(&mut *transaction)
+        .await?;
+        sqlx::query("UPDATE reports SET report = $1 WHERE run = $2")
+            .bind(text)
+            .bind(run)
+            .execute(&mut *transaction)
+            .await?;
+        for (place, table) in report.tables.iter().enumerate() {
+            let update = sqlx::query("UPDATE run_tables SET gate = $1 WHERE run = $2 AND place = $3");
+            update.bind(word(table.gate)?).bind(run).bind(place as i64).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+}
+
+fn set_examples_apart(report: &Report) -> Result<(String, Option<String>), StoreError> {
+    let mut report = report.clone();
+    let examples: Examples =
+        report.tables.iter_mut().map(|table| table.checks.iter_mut().map(|check| check.why.take()).collect()).collect();
+    let has_examples = examples.iter().flatten().any(Option::is_some);
+    Ok((serde_json::to_string(&report)?, has_examples.then(|| serde_json::to_string(&examples)).transpose()?))
+}
+
+pub(crate) fn series(table: &str, metric: &str) -> String {
+    digest(&format!("{table}\0{metric}"))
+}
+
+const TABLES: &str =
+    "run_tables (run, place, name, started_at, gate, score, staged, filtered, accepted, rejected, definition)";
+const CHECKS: &str = "run_checks (run, table_place, place, name, rule, rule_version, definition, status, evaluated, \
+                      failed, unknown_rows, score, violations)";
+const SOURCES: &str = "run_sources (run, table_place, place, path, bytes, modified, row_count, digest, violations)";
+
+#[derive(Default)]
+struct Rows {
+    /// Sorted, so that two runs that bring the same new definitions can't deadlock on them.
+    definitions: BTreeMap<String, String>,
+    tables: Vec<[Field; 11]>,
+    checks: Vec<[Field; 13]>,
+    sources: Vec<[Field; 9]>,
+    metrics: Vec<[Field; 4]>,
+}
+
+impl Rows {
+    fn of(run: i64, new: &NewRun) -> Result<Self, StoreError> {
+        let mut rows = Self::default();
+        let started_at = new.report.started_at;
+        for (table_place, (table, more)) in new.report.tables.iter().zip(&new.tables).enumerate() {
+            let definition = rows.define(&more.definition);
+            rows.tables.push([
+                run.into(),
+                table_place.into(),
+                (&table.name).into(),
+                started_at.into(),
+                Field::word(table.gate)?,
+                table.score.into(),
+                table.rows.map(|rows| rows.staged).into(),
+                table.rows.map(|rows| rows.filtered).into(),
+                table.rows.map(|rows| rows.accepted).into(),
+                table.rows.map(|rows| rows.rejected).into(),
+                definition,
+            ]);
+            for (place, (check, more)) in table.checks.iter().zip(&more.checks).enumerate() {
+                let definition = rows.define(&more.definition);
+                rows.checks.push([
+                    run.into(),
+                    table_place.into(),
+                    place.into(),
+                    (&check.name).into(),
+                    (&check.rule).into(),
+                    (&check.rule_version).into(),
+                    definition,
+                    Field::word(check.status)?,
+                    check.evaluated.into(),
+                    check.failed.into(),
+                    check.unknown.into(),
+                    check.score.into(),
+                    more.violations.into(),
+                ]);
+            }
+            for (place, (source, more)) in table.sources.iter().zip(&more.sources).enumerate() {
+                rows.sources.push([
+                    run.into(),
+                    table_place.into(),
+                    place.into(),
+                    (&source.path).into(),
+                    source.bytes.into(),
+                    source.modified.into(),
+                    source.rows.into(),
+                    (&more.digest).into(),
+                    (&serde_json::to_string(&more.violations)?).into(),
+                ]);
+            }
+            for metric in table.metrics.iter().filter(|metric| metric.value.is_some_and(f64::is_finite)) {
+                let series = series(&table.name, &metric.name);
+                rows.metrics.push([run.into(), (&series).into(), started_at.into(), metric.value.into()]);
+            }
+        }
+        Ok(rows)
+    }
+
+    fn define(&mut self, definition: &Value) -> Field {
+        let text = definition.to_string();
+        let digest = digest(&text);
+        let field = (&digest).into();
+        self.definitions.insert(digest, text);
+        field
+    }
+}

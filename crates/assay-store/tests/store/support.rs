@@ -1,0 +1,91 @@
+use std::path::{Path, PathBuf};
+
+use assay_model::{CheckReport, Files, Measurement, Metric, Project, Report, RowCounts, SourceFile, TableReport, Why};
+use assay_store::{Location, NewCheck, NewRun, NewSource, NewTable, Store};
+use chrono::{DateTime, Days, Utc};
+use serde_json::json;
+use sqlx::{AnyConnection, Connection, Executor};
+
+struct NoFiles;
+
+impl Files for NoFiles {
+    fn read(&self, _: &Path, _: u64) -> std::io::Result<Vec<u8>> {
+        Err(std::io::ErrorKind::NotFound.into())
+    }
+
+    fn glob(&self, _: &Path, _: &str) -> Result<Vec<PathBuf>, String> {
+        Ok(Vec::new())
+    }
+
+    fn env(&self, _: &str) -> Option<String> {
+        None
+    }
+}
+
+/// Noon on that day of March 2026.
+pub fn day(day: u64) -> DateTime<Utc> {
+    "2026-02-28T12:00:00Z".parse::<DateTime<Utc>>().unwrap() + Days::new(day)
+}
+
+/// The report of a run over one table, in which `failed` rows fail each of `checks` checks, and ten more pass.
+pub fn report(id: &str, at: DateTime<Utc>, table: &str, checks: usize, failed: u64) -> Report {
+    let columns: Vec<_> = (0..checks).map(|place| format!("c{place}")).collect();
+    let text = json!({"version": 1, "tables": {table: {"source": "in.csv", "checks": [{"rule": "not_null", "each": columns}]}}});
+    let project = Project::parse(Path::new("assay.yaml"), &text.to_string(), &NoFiles).unwrap();
+    let table = &project.tables[0];
+    let why = (failed > 0).then(|| Why { columns: vec!["quoted-value".into()], distinct: 1, ..Why::default() });
+    let found =
+        Measurement { evaluated: failed + 10, failed, failure: "have no value".into(), why, ..Measurement::default() };
+    let checks = table.checks.iter().map(|check| CheckReport::decide(check, Ok(found.clone()))).collect();
+    let mut table = TableReport::decide(
+        table,
+        RowCounts { staged: failed + 10, filtered: 0, accepted: 10, rejected: failed },
+        checks,
+    );
+    table.sources = vec![SourceFile { path: "in.csv".into(), bytes: 5 << 30, modified: Some(at), rows: failed + 10 }];
+    table.metrics = vec![Metric { name: "RowCount".into(), value: Some((failed + 10) as f64) }];
+    Report::new(id.into(), at, vec![table])
+}
+
+pub fn new_run<'a>(report: &'a Report, rule_text: &str) -> NewRun<'a> {
+    let table = |table: &TableReport| NewTable {
+        definition: json!({"key": ["id"]}),
+        checks: table
+            .checks
+            .iter()
+            .map(|check| NewCheck { definition: json!({"sql": rule_text}), violations: check.failed })
+            .collect(),
+        sources: vec![NewSource {
+            digest: Some("abc".into()),
+            violations: table.checks.iter().map(|check| (check.name.clone(), check.failed)).collect(),
+        }],
+    };
+    NewRun {
+        report,
+        command: "run".into(),
+        by: "loader".into(),
+        project: "/srv/shop".into(),
+        is_finished: true,
+        evidence: (report.exit_code() != 0).then(|| format!("{}.parquet", report.run_id)),
+        tables: report.tables.iter().map(table).collect(),
+    }
+}
+
+/// Records a run of `orders` with one check.
+pub async fn record(store: &Store, id: &str, at: DateTime<Utc>, failed: u64) {
+    store.record(&new_run(&report(id, at, "orders", 1, failed), "a > 0")).await.unwrap();
+}
+
+/// Runs a statement behind the store's back.
+pub async fn execute(location: &Location, statement: &'static str) {
+    let url = match location {
+        Location::Postgres(url) => url.to_string(),
+        Location::Sqlite(path) => {
+            let escaped: String = path.to_str().unwrap().bytes().map(|byte| format!("%{byte:02x}")).collect();
+            format!("sqlite:{escaped}")
+        }
+    };
+    let mut connection = AnyConnection::connect(&url).await.unwrap();
+    connection.execute(statement).await.unwrap();
+    connection.close().await.unwrap();
+}
