@@ -71,8 +71,9 @@ impl Source {
             let (path, modified) = (input.file.name.clone(), input.file.modified.and_then(timestamp));
             files.push(SourceFile { path, bytes: input.file.bytes, modified, rows: first_row_in_file });
         }
+        let is_text = self.family() != Family::Typed;
         let pinned = self.inputs.into_iter().map(|input| input.file).collect();
-        Ok(Table { names: self.names, columns, files, pinned, parts, contents, spool, hints })
+        Ok(Table { names: self.names, columns, files, pinned, parts, contents, spool, hints, is_text })
     }
 
     fn family(&self) -> Family {

@@ -39,6 +39,7 @@ pub struct Table {
     pub(crate) contents: Vec<Content>,
     pub(crate) spool: Spool,
     pub(crate) hints: Vec<String>,
+    pub(crate) is_text: bool,
 }
 
 /// Where a loaded column's cells come from.
@@ -87,6 +88,11 @@ impl Table {
     /// The rows of all files.
     pub fn rows(&self) -> u64 {
         self.parts.last().map_or(0, |last| last.first_row + last.rows as u64)
+    }
+
+    /// Whether the values were read from text (CSV, JSON or a workbook), so that each has a spelling as it arrived.
+    pub fn is_text(&self) -> bool {
+        self.is_text
     }
 
     /// Whether reading again touches no file.
