@@ -1,1 +1,7 @@
-//! Tests of `assay-model`.
+//! Projects from text, and reports from measurements.
+
+mod decide;
+mod generated;
+mod limits;
+mod resolve;
+mod support;
