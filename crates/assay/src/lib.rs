@@ -7,8 +7,9 @@ mod rules;
 
 pub use assay_model::builtin::{ArgumentDoc, RuleDoc};
 pub use assay_model::{
-    BadValue, CheckReport, Diagnostic, DiagnosticLevel, Diagnostics, Gate, GateState, Layer, Level, Location, Metric,
-    Percent, Report, RowCounts, SampleRow, Severity, SourceFile, Status, TableReport, Why,
+    BadValue, Certainty, CheckReport, Delivery, DeliveryStatus, Diagnostic, DiagnosticLevel, Diagnostics, Gate,
+    GateState, Layer, Level, Location, Metric, Percent, Report, RowCounts, SampleRow, Severity, SourceFile, Status,
+    TableReport, Why,
 };
 
 pub use error::Error;

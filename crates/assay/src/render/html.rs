@@ -3,6 +3,7 @@
 use assay_model::{CheckReport, Gate, Report, Status, TableReport, Why, counted, grouped};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::notes::{self, Tone};
 use super::{printable, wording};
 
 const STYLE: &str = include_str!("report.css");
@@ -25,6 +26,7 @@ pub fn html(report: &Report) -> String {
                     h1 { (wording::verdict(report)) }
                     p { (wording::tally(report)) }
                     p.quiet { "Run " code { (report.run_id) } " at " (report.started_at.format("%Y-%m-%d %H:%M:%S UTC")) }
+                    @for error in &report.errors { (note(Tone::Bad, "error", error)) }
                     @if report.tables.len() > 1 {
                         nav {
                             @for (place, table) in report.tables.iter().enumerate() {
@@ -49,9 +51,7 @@ fn table(place: usize, table: &TableReport) -> Markup {
         section id={"table-" (place)} {
             h2 { (printable(&table.name)) " " span class={"badge " (table.gate)} { (table.gate) } }
             (figures(table))
-            @for reason in &table.reasons { p.note.blocked { b { "Blocked: " } (printable(reason)) } }
-            @if let Some(error) = &table.error { p.note.blocked { b { "Error: " } (printable(error)) } }
-            @for hint in &table.hints { p.note.warn { b { "Hint: " } (printable(hint)) } }
+            @for note in notes::of_table(table) { (self::note(note.tone, note.label, &note.text)) }
             @for layer in problems.chunk_by(|a, b| a.layer == b.layer) {
                 h3 { (layer[0].layer) }
                 @for check in layer { (problem(table, check)) }
@@ -83,6 +83,15 @@ fn table(place: usize, table: &TableReport) -> Markup {
     }
 }
 
+fn note(tone: Tone, label: &str, text: &str) -> Markup {
+    let class = match tone {
+        Tone::Good => "open",
+        Tone::Caution => "warn",
+        Tone::Bad => "blocked",
+    };
+    html! { p class={"note " (class)} { b { (label) ": " } (printable(text)) } }
+}
+
 fn figures(table: &TableReport) -> Markup {
     let Some(rows) = &table.rows else { return html! {} };
     let parts = [("accepted", rows.accepted), ("rejected", rows.rejected), ("filtered", rows.filtered)];
@@ -105,9 +114,10 @@ fn problem(table: &TableReport, check: &CheckReport) -> Markup {
         article class=(tone) {
             h4 { span class={"badge " (tone)} { (check.status) } " " code { (printable(&check.name)) } }
             p.quiet { (printable(&wording::settings(check))) }
-            @if let Some(description) = &check.description { p.quiet { (description) } }
+            @if let Some(description) = &check.description { p.quiet { @for line in description.lines() { (printable(line)) " " } } }
             p.message { (printable(&check.message)) }
             @if let Some(rates) = wording::rates(check) { p { (rates) } }
+            @if let Some(certainty) = notes::certainty(check) { p.quiet { (certainty) } }
             @if let Some(why) = &check.why { (evidence(table, check, why)) }
         }
     }
@@ -149,7 +159,10 @@ fn passed(checks: &[&CheckReport]) -> Markup {
                     @for figure in [wording::pass_rate(check), wording::unknown_rate(check), wording::bar(check)] {
                         td.number { (figure.as_deref().unwrap_or("–")) }
                     }
-                    td { (printable(&check.message)) }
+                    td {
+                        (printable(&check.message))
+                        @if let Some(certainty) = notes::certainty(check) { p.quiet { (certainty) } }
+                    }
                 }
             }
         }

@@ -20,6 +20,13 @@ pub fn junit(report: &Report) -> Result<String, Error> {
         }
         suites.add_test_suite(suite);
     }
+    if !report.errors.is_empty() {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status.set_message(printable(&report.errors.join("; ")).as_ref());
+        let mut suite = TestSuite::new("(run)");
+        suite.add_test_case(TestCase::new("(run)", status));
+        suites.add_test_suite(suite);
+    }
     suites.to_string().map_err(|error| Error::Io(format!("cannot write the JUnit report: {error}")))
 }
 

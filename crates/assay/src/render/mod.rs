@@ -2,6 +2,7 @@
 
 mod html;
 mod junit;
+mod notes;
 mod rules;
 mod text;
 mod wording;

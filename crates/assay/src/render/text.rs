@@ -1,8 +1,9 @@
 //! The report for a terminal.
 
 use anstyle::{AnsiColor, Style};
-use assay_model::{CheckReport, Gate, GateState, Level, Report, Status, TableReport, counted, grouped};
+use assay_model::{Certainty, CheckReport, Gate, GateState, Level, Report, Status, TableReport, counted, grouped};
 
+use super::notes::{self, Tone};
 use super::{BOLD, DIM, PLAIN, Pen, wording};
 
 const RED: Style = AnsiColor::Red.on_default().bold();
@@ -19,6 +20,9 @@ pub fn text(report: &Report, colour: bool) -> String {
     for table in &report.tables {
         page.table(table);
         page.blank();
+    }
+    for error in &report.errors {
+        page.line(0, &[(RED, "error:"), (PLAIN, " "), (PLAIN, error)]);
     }
     page.line(
         0,
@@ -73,14 +77,13 @@ impl Page {
             let accepted = wording::accepted_share(rows).map(|share| format!(", {share} of checked rows accepted"));
             self.line(2, &[(PLAIN, &format!("score {}{}", wording::score(table.score), accepted.unwrap_or_default()))]);
         }
-        for reason in &table.reasons {
-            self.line(2, &[(RED, "blocked:"), (PLAIN, " "), (PLAIN, reason)]);
-        }
-        if let Some(error) = &table.error {
-            self.line(2, &[(RED, "error:"), (PLAIN, " "), (PLAIN, error)]);
-        }
-        for hint in &table.hints {
-            self.line(2, &[(YELLOW, "hint:"), (PLAIN, " "), (PLAIN, hint)]);
+        for note in notes::of_table(table) {
+            let style = match note.tone {
+                Tone::Good => GREEN,
+                Tone::Caution => YELLOW,
+                Tone::Bad => RED,
+            };
+            self.line(2, &[(style, &format!("{}:", note.label)), (PLAIN, " "), (PLAIN, &note.text)]);
         }
         // Every check of an unreadable table would only repeat the error.
         if table.rows.is_some() {
@@ -113,6 +116,9 @@ impl Page {
         self.line(indent, &[(PLAIN, &check.message)]);
         if let Some(rates) = wording::rates(check) {
             self.line(indent, &[(PLAIN, &rates)]);
+        }
+        if let Some(certainty) = notes::certainty(check) {
+            self.line(indent, &[(DIM, certainty)]);
         }
         let Some(why) = &check.why else { return };
         if let Some(heading) = wording::why_heading(check, why) {
@@ -149,10 +155,9 @@ impl Page {
                 _ => (check.message.clone(), None),
             };
             let name = format!("{:<width$}  ", check.name);
-            self.line(
-                2,
-                &[(if judged_none { YELLOW } else { GREEN }, "PASS "), (PLAIN, "  "), (PLAIN, &name), (DIM, &first)],
-            );
+            let style = if judged_none || check.certainty == Some(Certainty::Unsettled) { YELLOW } else { GREEN };
+            let certainty = check.certainty.map(|certainty| format!(" ({certainty})")).unwrap_or_default();
+            self.line(2, &[(style, "PASS "), (PLAIN, "  "), (PLAIN, &name), (DIM, &first), (DIM, &certainty)]);
             if let Some(message) = second {
                 self.line(DETAIL_INDENT + 2, &[(PLAIN, message)]);
             }

@@ -145,9 +145,12 @@ pub(super) fn problems(table: &TableReport) -> Vec<&CheckReport> {
 }
 
 pub(super) fn verdict(report: &Report) -> &'static str {
-    match report.gate {
-        GateState::Open => "Gate open",
-        GateState::Blocked => "Gate blocked",
+    let is_sample = report.tables.iter().any(|table| table.sampled_from.is_some());
+    match (report.gate, is_sample) {
+        (GateState::Open, false) => "Gate open",
+        (GateState::Open, true) => "Gate open on a sample",
+        (GateState::Blocked, false) => "Gate blocked",
+        (GateState::Blocked, true) => "Gate blocked on a sample",
     }
 }
 
