@@ -8,6 +8,7 @@ mod cells;
 mod column;
 pub mod convert;
 mod csv;
+mod dense;
 mod error;
 mod files;
 mod guard;
@@ -24,6 +25,7 @@ mod spool;
 mod table;
 mod text;
 mod unify;
+mod views;
 mod xlsx;
 
 pub use cells::Cells;

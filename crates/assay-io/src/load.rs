@@ -97,7 +97,7 @@ impl Source {
             Reader::Arrow(file) => file.load(&leaves, spool)?,
             Reader::Parquet(file) => {
                 let parts =
-                    file.slices(leaves.into()).into_iter().map(|slice| (slice.rows.len(), Content::Parquet(slice)));
+                    file.slices(leaves.into())?.into_iter().map(|slice| (slice.rows.len(), Content::Parquet(slice)));
                 return Ok(Loaded { parts: parts.collect(), profiles: Vec::new() });
             }
         };

@@ -10,6 +10,7 @@ use arrow::datatypes::{
 };
 
 use super::MAX_DIGITS;
+use crate::views::Views;
 
 /// A compact form as its full type: `Int32` as `Int64`, `Decimal64` as `Decimal128`, a dictionary of text as
 /// `Utf8View`. Other arrays are unchanged.
@@ -71,6 +72,7 @@ pub(crate) fn normalize(array: &ArrayRef) -> ArrayRef {
                 TimeUnit::Nanosecond => ticks.unary(|nanos| nanos.div_euclid(1000)),
             })
         }
+        Utf8 => Arc::new(Views::of(array.as_string())),
         Null => new_null_array(&Utf8View, array.len()),
         Dictionary(keys, words) => {
             let values = array.as_any_dictionary().values();

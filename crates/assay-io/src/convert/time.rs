@@ -65,11 +65,22 @@ fn with_format(text: &str, format: &str) -> Option<(i64, i32)> {
 }
 
 /// Days since 1970, for a real date in the years 1 to 9999.
-#[inline]
+/// chrono gives the same answers, but its calls cost as much as all the rest of reading a date cell.
+#[inline(always)]
 pub(crate) fn days_from_civil(year: u32, month: u32, day: u32) -> Option<i32> {
-    const DAYS_TO_1970: i32 = 719_163;
-    let date = NaiveDate::from_ymd_opt(year as i32, month, day).filter(|_| (1..=9999).contains(&year))?;
-    Some(date.num_days_from_ce() - DAYS_TO_1970)
+    const MONTH_LENGTHS: [u32; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    const MARCH_OF_YEAR_0: i32 = -719_468;
+    let length = *MONTH_LENGTHS.get((month as usize).wrapping_sub(1))?;
+    if !(1..=9999).contains(&year)
+        || (day.wrapping_sub(1) >= length && NaiveDate::from_ymd_opt(year as i32, month, day).is_none())
+    {
+        return None;
+    }
+    // In years that begin in March, the leap day comes last.
+    let is_early = u32::from(month <= 2);
+    let (year, month) = (year - is_early, month + 12 * is_early - 3);
+    let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 1;
+    Some(days as i32 + MARCH_OF_YEAR_0)
 }
 
 /// A date or timestamp in a spelling that needs no format.

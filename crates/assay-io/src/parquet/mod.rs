@@ -1,5 +1,8 @@
 //! Parquet. Opening reads the footer; each part then decodes just the columns asked for. Statistics are never read.
 
+mod direct;
+mod hybrid;
+mod pages;
 mod schema;
 mod slice;
 
@@ -9,9 +12,11 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
+use parquet::column::page::PageReader;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{ParquetMetaData, ParquetStatisticsPolicy};
+use parquet::file::metadata::{ParquetMetaData, ParquetStatisticsPolicy, RowGroupMetaData};
 use parquet::file::reader::{ChunkReader, Length};
+use parquet::file::serialized_reader::SerializedPageReader;
 
 pub(crate) use self::slice::Slice;
 use crate::files::{Handle, Pinned};
@@ -19,10 +24,10 @@ use crate::guard::guarded;
 use crate::nested::{KeptWhole, Leaf};
 use crate::{BATCH_ROWS, IoError};
 
-/// A larger row group is read as several parts, so that a file with few groups still uses every core.
+/// A row group of twice this size is read as several parts, so that a file with few groups still uses every core.
 const PART_ROWS: usize = 32 * BATCH_ROWS;
 /// Each part of a group steps over the pages before it and decodes the dictionary again, so they are kept few.
-const MAX_PARTS_PER_GROUP: usize = 32;
+const MAX_PARTS_PER_GROUP: usize = 16;
 
 #[derive(Debug)]
 pub(crate) struct ParquetFile {
@@ -50,12 +55,16 @@ impl ParquetFile {
     }
 
     /// The file's parts, which give `leaves` by slot.
-    pub fn slices(self: &Arc<Self>, leaves: Arc<[usize]>) -> Vec<Slice> {
+    pub fn slices(self: &Arc<Self>, leaves: Arc<[usize]>) -> Result<Vec<Slice>, IoError> {
         let mut slices = Vec::new();
         for (group, metadata) in self.metadata.metadata().row_groups().iter().enumerate() {
             let rows = metadata.num_rows() as usize;
-            let parts = (rows / PART_ROWS).clamp(1, MAX_PARTS_PER_GROUP);
-            let step = rows.div_ceil(parts).next_multiple_of(BATCH_ROWS).max(1);
+            let mut parts = (rows / PART_ROWS).min(MAX_PARTS_PER_GROUP);
+            if parts > 1 {
+                // Parts that share a page would each decompress it.
+                parts = parts.min(rows / (2 * guarded(&self.file.name, || self.page_rows(metadata, &leaves))?).max(1));
+            }
+            let step = rows.div_ceil(parts.max(1)).next_multiple_of(BATCH_ROWS).max(1);
             let slice = |start| Slice {
                 file: self.clone(),
                 leaves: leaves.clone(),
@@ -64,7 +73,22 @@ impl ParquetFile {
             };
             slices.extend((0..rows).step_by(step).map(slice));
         }
-        slices
+        Ok(slices)
+    }
+
+    /// The values in the first data page of the largest column wanted.
+    fn page_rows(&self, group: &RowGroupMetaData, leaves: &[usize]) -> Result<usize, IoError> {
+        let chunks = leaves.iter().flat_map(|&leaf| &group.columns()[self.columns[leaf].clone()]);
+        let Some(chunk) = chunks.max_by_key(|chunk| chunk.uncompressed_size()) else { return Ok(0) };
+        let first_page = |handle: Handle| {
+            let mut pages = SerializedPageReader::new(handle.into(), chunk, group.num_rows() as usize, None)?;
+            if pages.peek_next_page()?.is_some_and(|page| page.is_dict) {
+                pages.skip_next_page()?;
+            }
+            pages.peek_next_page()
+        };
+        let page = first_page(self.file.open()?).map_err(|error| damaged(&self.file, error))?;
+        Ok(page.and_then(|page| page.num_levels).unwrap_or(0))
     }
 }
 

@@ -1,6 +1,8 @@
 //! Arrow IPC, as a file (Feather) or a stream. It has no index of rows, so the wanted columns are read once and kept.
 
-use std::io::{BufReader, Read};
+mod frames;
+
+use std::io::BufReader;
 
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, RecordBatchReader, UInt32Array};
 use arrow::compute::{cast, concat, take};
@@ -8,6 +10,7 @@ use arrow::datatypes::DataType;
 use arrow::error::ArrowError;
 use arrow::ipc::reader::{FileReader, StreamReader};
 
+use self::frames::Layout;
 use crate::files::Pinned;
 use crate::guard::guarded;
 use crate::nested::{self, KeptWhole, Leaf};
@@ -21,14 +24,18 @@ const PART_ROWS: usize = 8 * BATCH_ROWS;
 pub(crate) struct ArrowFile {
     pub leaves: Vec<Leaf>,
     file: Pinned,
+    layout: Layout,
 }
 
 impl ArrowFile {
     pub fn open(file: Pinned, whole: &KeptWhole) -> Result<Self, IoError> {
-        let schema = guarded(&file.name, || Ok(reader(&file, None)?.schema()))?;
+        let layout = guarded(&file.name, || Ok(frames::verify(&file.open()?)))?;
+        let layout =
+            layout.ok_or_else(|| file.error("this is not an Arrow file or stream, or it is damaged or cut short"))?;
+        let schema = guarded(&file.name, || Ok(reader(&file, layout, None)?.schema()))?;
         let mut leaves = nested::leaves(schema.fields(), whole);
         leaves.iter_mut().for_each(|leaf| leaf.data_type = nested::decoded(&leaf.data_type));
-        Ok(Self { leaves, file })
+        Ok(Self { leaves, file, layout })
     }
 
     pub fn load(&self, columns: &[usize], spool: &Spool) -> Result<Vec<Piece>, IoError> {
@@ -44,7 +51,7 @@ impl ArrowFile {
         };
         guarded(&self.file.name, || {
             let (mut pieces, mut pending, mut rows) = (Vec::new(), Vec::new(), 0);
-            for batch in reader(&self.file, Some(roots.clone()))? {
+            for batch in reader(&self.file, self.layout, Some(roots.clone()))? {
                 let mut batch = batch.map_err(|error| damaged(&self.file, &error))?;
                 if batch.num_rows() > u32::MAX as usize {
                     return Err(self.file.error("the file is damaged: a batch claims billions of rows"));
@@ -66,19 +73,12 @@ impl ArrowFile {
     }
 }
 
-fn reader(file: &Pinned, roots: Option<Vec<usize>>) -> Result<Box<dyn RecordBatchReader>, IoError> {
-    let handle = file.open()?;
-    let (mut start, mut end) = ([0; 6], [0; 4]);
-    let edges = handle.at(0).read_exact(&mut start).and(handle.at(file.bytes.saturating_sub(4)).read_exact(&mut end));
-    edges.map_err(|error| damaged(file, &error.into()))?;
-    if start == *b"ARROW1" {
-        return Ok(Box::new(FileReader::try_new_buffered(handle, roots).map_err(|error| damaged(file, &error))?));
-    }
-    // Without its end marker, a stream that was cut between two batches would pass as a shorter table.
-    if start[..4] != [0xff; 4] || end != [0; 4] {
-        return Err(file.error("this is not an Arrow file or stream, or it is cut short"));
-    }
-    Ok(Box::new(StreamReader::try_new(BufReader::new(handle), roots).map_err(|error| damaged(file, &error))?))
+fn reader(file: &Pinned, layout: Layout, roots: Option<Vec<usize>>) -> Result<Box<dyn RecordBatchReader>, IoError> {
+    let (bytes, failed) = (BufReader::new(file.open()?), |error| damaged(file, &error));
+    Ok(match layout {
+        Layout::File => Box::new(FileReader::try_new(bytes, roots).map_err(failed)?),
+        Layout::Stream => Box::new(StreamReader::try_new(bytes, roots).map_err(failed)?),
+    })
 }
 
 /// One column of `batches` in buffers of its own, so that the columns not wanted can be freed.
