@@ -1,6 +1,8 @@
 //! Data-quality checks with gates, evidence and publishing.
 
+mod check;
 mod error;
+mod options;
 mod project;
 pub mod render;
 mod rules;
@@ -12,6 +14,9 @@ pub use assay_model::{
     TableReport, Why,
 };
 
+pub use assay_engine::{Control, Plan};
+pub use check::{check, explain};
 pub use error::Error;
+pub use options::Options;
 pub use project::{Project, json_schema};
 pub use rules::{rule, rules};

@@ -38,7 +38,9 @@ pub(crate) fn analyzer(statement: &Statement) -> Result<Vec<Metric>> {
         Family::Freshness => extremes(Quantity::Age, ["MinimumAge", "MaximumAge"]),
         Family::DataType => TYPES_TRIED
             .into_iter()
-            .map(|to| Ok(figure("ColumnDataType", ValueMeasure::Share(column()?, RowTest::Casts { to, negated: false }))))
+            .map(|to| {
+                Ok(figure("ColumnDataType", ValueMeasure::Share(column()?, RowTest::Casts { to, negated: false })))
+            })
             .collect(),
         Family::AllStatistics => {
             let counts = vec![

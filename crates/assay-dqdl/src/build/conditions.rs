@@ -42,23 +42,36 @@ pub(super) fn on_age(condition: &Condition) -> Result<Comparison<i64>> {
 }
 
 pub(super) fn on_type(condition: &Condition, format: Option<&Quoted>) -> Result<RowTest> {
-    let Predicate::Comparison(Comparison::Compare(operator @ (Operator::Eq | Operator::NotEq), (Operand::String(name), span))) =
-        &condition.predicate
+    let Predicate::Comparison(Comparison::Compare(
+        operator @ (Operator::Eq | Operator::NotEq),
+        (Operand::String(name), span),
+    )) = &condition.predicate
     else {
-        return Err(DqdlError::invalid(&condition.span, "`ColumnDataType` takes `=` or `!=` and a type's name in quotes"));
+        return Err(DqdlError::invalid(
+            &condition.span,
+            "`ColumnDataType` takes `=` or `!=` and a type's name in quotes",
+        ));
     };
     let name = name.value();
     let Some(named) = CastType::named(&name) else {
-        return Err(DqdlError::invalid(span, format!("`{}` is not a data type", abridge(&name)))
-            .help("the types are BOOLEAN, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL(p,s) with s ≤ p ≤ 38, DATE and TIMESTAMP"));
+        return Err(DqdlError::invalid(span, format!("`{}` is not a data type", abridge(&name))).help(
+            "the types are BOOLEAN, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL(p,s) with s ≤ p ≤ 38, DATE and TIMESTAMP",
+        ));
     };
     let to = match (named, format) {
         (named, None) => named,
-        (CastType::Date(_), Some(format)) => CastType::Date(Some(DateFormat::named(&format.value()).ok_or_else(|| {
-            DqdlError::invalid(&format.span, format!("`{}` is not a format that DATE takes", abridge(&format.value())))
+        (CastType::Date(_), Some(format)) => {
+            CastType::Date(Some(DateFormat::named(&format.value()).ok_or_else(|| {
+                DqdlError::invalid(
+                    &format.span,
+                    format!("`{}` is not a format that DATE takes", abridge(&format.value())),
+                )
                 .help(format!("the formats are {}, and the same with `/`", DATE_FORMATS.join(", ")))
-        })?)),
-        (other, Some(format)) => return Err(DqdlError::invalid(&format.span, format!("only DATE takes a `format`, not {other}"))),
+            })?))
+        }
+        (other, Some(format)) => {
+            return Err(DqdlError::invalid(&format.span, format!("only DATE takes a `format`, not {other}")));
+        }
     };
     Ok(RowTest::Casts { to, negated: *operator == Operator::NotEq })
 }
@@ -77,7 +90,9 @@ pub(super) fn on_value(condition: &Condition) -> Result<ValueCondition> {
     let test = match operands.first() {
         None => ValueTest::Always(negated == Some(true)),
         Some((Operand::Number(_), _)) => ValueTest::Number(rest.try_map(|(operand, span)| digits(operand, span))?),
-        Some((operand @ Operand::Duration(_), span)) => return Err(wrong_kind(operand, span, "a number, a string or a date")),
+        Some((operand @ Operand::Duration(_), span)) => {
+            return Err(wrong_kind(operand, span, "a number, a string or a date"));
+        }
         Some(_) => match negated {
             Some(negated) if !operands.iter().all(is_date) => ValueTest::Text(text_set(&operands, negated)?),
             _ => ValueTest::Date(DateCondition(rest.try_map(|(operand, span)| {
@@ -106,17 +121,21 @@ fn set_nulls_aside(comparison: &Comparison<(Operand, Span)>) -> Result<Operands<
     let null = comparison.operands().into_iter().find(is_null);
     let rest = match (null, negation(comparison)) {
         (None, _) => comparison.map(|operand| operand),
-        (Some((_, span)), None) => return Err(DqdlError::invalid(span, "`NULL` has no order: it takes `=`, `!=`, `in` and `not in`")),
-        (Some(_), Some(negated)) => {
-            Comparison::In { values: comparison.operands().into_iter().filter(|operand| !is_null(operand)).collect(), negated }
+        (Some((_, span)), None) => {
+            return Err(DqdlError::invalid(span, "`NULL` has no order: it takes `=`, `!=`, `in` and `not in`"));
         }
+        (Some(_), Some(negated)) => Comparison::In {
+            values: comparison.operands().into_iter().filter(|operand| !is_null(operand)).collect(),
+            negated,
+        },
     };
     Ok(Operands { rest, lists_null: null.is_some() })
 }
 
 /// For a metric, a length or an age, which no listed `NULL` can equal.
 fn values_only<'a>(condition: &'a Condition, expected: &str) -> Result<Comparison<&'a (Operand, Span)>> {
-    let refusal = |found| DqdlError::invalid(&condition.span, format!("expected a comparison with {expected}, found {found}"));
+    let refusal =
+        |found| DqdlError::invalid(&condition.span, format!("expected a comparison with {expected}, found {found}"));
     let Predicate::Comparison(comparison) = &condition.predicate else { return Err(refusal("`matches`")) };
     let Operands { rest, .. } = set_nulls_aside(comparison)?;
     if rest.operands().is_empty() { Err(refusal("only `NULL`")) } else { Ok(rest) }

@@ -34,7 +34,9 @@ fn words(measure: &Measure) -> Vec<String> {
         Measure::Match { reference, measure } => {
             let lists = match measure {
                 MatchMeasure::Keys(key) => vec![pairs(key)],
-                MatchMeasure::RowsByKey { key, columns } => std::iter::once(key).chain(columns).map(|list| pairs(list)).collect(),
+                MatchMeasure::RowsByKey { key, columns } => {
+                    std::iter::once(key).chain(columns).map(|list| pairs(list)).collect()
+                }
                 MatchMeasure::WholeRows | MatchMeasure::RowCount | MatchMeasure::Schema => Vec::new(),
             };
             [vec![quote(&reference.name)], lists].concat()
@@ -84,7 +86,9 @@ fn value_test(condition: &ValueCondition) -> String {
 }
 
 fn pairs(pairs: &[ColumnPair]) -> String {
-    let pair = |ColumnPair { ours, theirs }: &ColumnPair| if ours == theirs { ours.clone() } else { format!("{ours}->{theirs}") };
+    let pair = |ColumnPair { ours, theirs }: &ColumnPair| {
+        if ours == theirs { ours.clone() } else { format!("{ours}->{theirs}") }
+    };
     quote(&pairs.iter().map(pair).collect::<Vec<_>>().join(","))
 }
 

@@ -19,7 +19,9 @@ use types::{Family, Takes};
 pub(crate) fn assertion(statement: &Statement, warnings: &mut Vec<DqdlError>) -> Result<Assertion> {
     let Statement { rule_type, condition, threshold, .. } = statement;
     if rule_type.family == Family::AllStatistics {
-        return Err(statement.misuse(&statement.type_span, "is an analyzer, not a rule").help("move it to `Analyzers = [ … ]`"));
+        return Err(statement
+            .misuse(&statement.type_span, "is an analyzer, not a rule")
+            .help("move it to `Analyzers = [ … ]`"));
     }
     if let (Takes::Nothing, Some(condition)) = (rule_type.takes, condition) {
         return Err(statement.misuse(&condition.span, "takes no condition"));
@@ -32,7 +34,9 @@ pub(crate) fn assertion(statement: &Statement, warnings: &mut Vec<DqdlError>) ->
         return Err(statement.misuse(&filter.keyword, "takes no `where`"));
     }
     if let Some(format) = statement.format.as_ref().filter(|_| rule_type.family != Family::DataType) {
-        return Err(statement.misuse(&format.keyword, "takes no `format`").help("only `ColumnDataType … = \"DATE\"` does"));
+        return Err(statement
+            .misuse(&format.keyword, "takes no `format`")
+            .help("only `ColumnDataType … = \"DATE\"` does"));
     }
     let judges_rows = rule_type.takes == Takes::OnRows || matches!(metric.measure, Measure::SqlRows(_));
     let condition = match (threshold, condition) {
@@ -42,7 +46,8 @@ pub(crate) fn assertion(statement: &Statement, warnings: &mut Vec<DqdlError>) ->
             on_share
         }
         (Some(threshold), _) => {
-            let takers = "only ColumnValues, ColumnLength, ColumnDataType, DataFreshness and CustomSql without a condition do";
+            let takers =
+                "only ColumnValues, ColumnLength, ColumnDataType, DataFreshness and CustomSql without a condition do";
             return Err(statement.misuse(&threshold.keyword, "takes no `with threshold` here").help(takers));
         }
         (None, Some(condition)) if !judges_rows => conditions::on_metric(condition)?,

@@ -34,7 +34,8 @@ pub(super) fn foreign_key(ours: &Quoted, theirs: &Quoted) -> Result<(Reference, 
     let Some((table, columns)) = in_braces.or_else(|| qualified(target)) else {
         return Err(malformed(theirs, "`ALIAS.column` or `ALIAS.{a,b}`"));
     };
-    let names = |list: &str, written| split(list, ",").into_iter().map(|text| name(text, written)).collect::<Result<Vec<_>>>();
+    let names =
+        |list: &str, written| split(list, ",").into_iter().map(|text| name(text, written)).collect::<Result<Vec<_>>>();
     let (our_names, their_names) = (names(&ours.value(), ours)?, names(columns, theirs)?);
     if our_names.len() != their_names.len() {
         let message = format!(
@@ -54,7 +55,8 @@ pub(super) fn foreign_key(ours: &Quoted, theirs: &Quoted) -> Result<(Reference, 
 pub(super) fn aggregate(written: &Quoted) -> Result<Aggregate> {
     let text = written.value();
     let call = text.trim().strip_suffix(')').and_then(|rest| rest.split_once('('));
-    let (statistic, argument) = match call.map(|(function, argument)| (function.trim().to_lowercase(), argument.trim())) {
+    let (statistic, argument) = match call.map(|(function, argument)| (function.trim().to_lowercase(), argument.trim()))
+    {
         Some((function, argument)) if function == "sum" => (Statistic::Sum, argument),
         Some((function, argument)) if function == "avg" => (Statistic::Mean, argument),
         _ => return Err(malformed(written, "`sum(column)` or `avg(column)`")),

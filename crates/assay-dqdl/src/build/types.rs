@@ -71,9 +71,9 @@ const fn statistic(name: &'static str, statistic: Statistic) -> RuleType {
 }
 
 static TYPES: [RuleType; 34] = {
+    use crate::Statistic as S;
     use Family::*;
     use Takes::*;
-    use crate::Statistic as S;
     [
         entry("RowCount", 0..=0, OnMetric, RowCount, "> 0"),
         entry("ColumnCount", 0..=0, OnMetric, ColumnCount, "= 7"),
@@ -114,10 +114,18 @@ static TYPES: [RuleType; 34] = {
 
 /// The types that exist only inside AWS: why, and what serves instead.
 const REFUSED: [(&str, &str, &str); 5] = [
-    ("DetectAnomalies", "it needs a model that Glue trains", "compare with earlier runs through `last(k)`: `RowCount > avg(last(5)) * 0.8`"),
+    (
+        "DetectAnomalies",
+        "it needs a model that Glue trains",
+        "compare with earlier runs through `last(k)`: `RowCount > avg(last(5)) * 0.8`",
+    ),
     ("FileFreshness", ABOUT_S3, "use `DataFreshness` on a date or timestamp column"),
     ("FileSize", ABOUT_S3, "use `RowCount`"),
-    ("FileUniqueness", ABOUT_S3, "use `DuplicateRowCount` or `IsUnique` on the rows, or `DatasetMatch` against another table"),
+    (
+        "FileUniqueness",
+        ABOUT_S3,
+        "use `DuplicateRowCount` or `IsUnique` on the rows, or `DatasetMatch` against another table",
+    ),
     ("FileMatch", ABOUT_S3, "use `DatasetMatch` against a reference table"),
 ];
 const ABOUT_S3: &str = "it is about S3 objects";

@@ -18,7 +18,8 @@ impl Parser<'_> {
         while let Some((_, operation)) = OPERATIONS.iter().find(|(symbol, _)| self.accept(symbol)) {
             rest.push((*operation, self.term()?));
         }
-        let is_additive = |(operation, _): &(Arithmetic, _)| matches!(operation, Arithmetic::Add | Arithmetic::Subtract);
+        let is_additive =
+            |(operation, _): &(Arithmetic, _)| matches!(operation, Arithmetic::Add | Arithmetic::Subtract);
         if !rest.iter().skip_while(|step| !is_additive(step)).all(is_additive) {
             let message = "DQDL applies `+ - * /` from left to right, so `*` and `/` do not come first here";
             let warning = DqdlError::new("dqdl-left-to-right", &self.span_from(start), message);
@@ -53,7 +54,9 @@ impl Parser<'_> {
             Kind::Word if token.text.starts_with(|first: char| first.is_ascii_digit() || first == '.') => {
                 error.help("a number is digits with an optional fraction, such as `0.5`; a space comes before its unit")
             }
-            Kind::Word => error.help("strings take double quotes").suggest(token.text, ["NULL", "EMPTY", "WHITESPACES_ONLY"]),
+            Kind::Word => {
+                error.help("strings take double quotes").suggest(token.text, ["NULL", "EMPTY", "WHITESPACES_ONLY"])
+            }
             _ => error,
         })
     }
@@ -64,8 +67,10 @@ impl Parser<'_> {
         if name.is("last") {
             return match self.last()? {
                 1 => Ok(Expression::History(Summary::Index(0), 1)),
-                count => Err(DqdlError::invalid(&self.span_from(start), format!("`last({count})` is a list, not a number"))
-                    .help(format!("make a number of it, such as `avg(last({count}))`"))),
+                count => {
+                    Err(DqdlError::invalid(&self.span_from(start), format!("`last({count})` is a list, not a number"))
+                        .help(format!("make a number of it, such as `avg(last({count}))`")))
+                }
             };
         }
         let summary = match self.advance().text {
@@ -78,8 +83,11 @@ impl Parser<'_> {
             "sum" => Summary::Sum,
             "std" => Summary::Std,
             _ => {
-                return Err(DqdlError::invalid(&name.span, format!("{} is not a function of numbers", name.describe()))
-                    .help(format!("the functions are {}", FUNCTIONS.join(", "))));
+                return Err(DqdlError::invalid(
+                    &name.span,
+                    format!("{} is not a function of numbers", name.describe()),
+                )
+                .help(format!("the functions are {}", FUNCTIONS.join(", "))));
             }
         };
         Ok(Expression::History(summary, self.parenthesized(Self::last)?))
@@ -91,7 +99,8 @@ impl Parser<'_> {
         let span = &self.peek().span;
         let place = self.whole_number(0)?;
         if place >= count {
-            let message = format!("`last({count})` never has a value at place {place}, so this condition is never judged");
+            let message =
+                format!("`last({count})` never has a value at place {place}, so this condition is never judged");
             self.warnings.push(DqdlError::new("dqdl-never-judged", span, message).help("places count from 0"));
         }
         Ok(Expression::History(Summary::Index(place), count))

@@ -59,14 +59,18 @@ impl Parser<'_> {
         let next = self.peek();
         if next.is("labels") {
             if follows_an_operand {
-                return Err(DqdlError::syntax(&next.span, "`labels` cannot follow the last operand of a composite").help(WRAP));
+                return Err(
+                    DqdlError::syntax(&next.span, "`labels` cannot follow the last operand of a composite").help(WRAP)
+                );
             }
             if inside.labels.replace(self.label_clause()?).is_some() {
                 return Err(DqdlError::invalid(&next.span, "`labels` is given twice"));
             }
         } else if next.is("where") || next.is("with") {
             let message = format!("{} cannot follow parentheses", next.describe());
-            return Err(DqdlError::syntax(&next.span, message).help("write it inside them, on each rule that it is for"));
+            return Err(
+                DqdlError::syntax(&next.span, message).help("write it inside them, on each rule that it is for")
+            );
         }
         Ok(inside)
     }

@@ -26,7 +26,8 @@ impl LabelClause {
 
 fn within_limit(labels: Labels, span: &Span) -> Result<Labels> {
     if labels.len() > MAX_LABELS {
-        let message = format!("a check has at most {MAX_LABELS} labels, defaults included, but these make {}", labels.len());
+        let message =
+            format!("a check has at most {MAX_LABELS} labels, defaults included, but these make {}", labels.len());
         return Err(DqdlError::invalid(span, message));
     }
     Ok(labels)

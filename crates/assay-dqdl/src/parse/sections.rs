@@ -42,7 +42,10 @@ impl Parser<'_> {
     /// A misspelt section looks like a variable until its value starts, and is better reported as a section.
     fn at_variable(&self) -> bool {
         let name = self.peek();
-        let holds_strings = || self.ahead(2).kind == Kind::String || self.ahead(3).kind == Kind::String && !self.ahead(4).is("=") && self.ahead(2).is("[");
+        let holds_strings = || {
+            self.ahead(2).kind == Kind::String
+                || self.ahead(3).kind == Kind::String && !self.ahead(4).is("=") && self.ahead(2).is("[")
+        };
         name.kind == Kind::Word
             && self.ahead(1).is("=")
             && !SECTIONS.contains(&name.text)
@@ -69,7 +72,9 @@ impl Parser<'_> {
             let key = written.value();
             if !keys.contains(&key.as_str()) {
                 let message = format!("`{section}` has no key `{}`", abridge(&key));
-                return Err(DqdlError::invalid(&written.span, message).help(format!("it takes `{}`", keys.join("` and `"))));
+                return Err(
+                    DqdlError::invalid(&written.span, message).help(format!("it takes `{}`", keys.join("` and `")))
+                );
             }
             if seen.contains(&key) {
                 return Err(DqdlError::invalid(&written.span, format!("the key `{key}` is given twice")));
@@ -120,7 +125,9 @@ impl Parser<'_> {
             match self.advance().text {
                 "" => return None,
                 "," if open.is_empty() => return Some(!self.accept("]")),
-                "]" if open.is_empty() => return (self.peek().kind == Kind::End || self.peek().is("Analyzers")).then_some(false),
+                "]" if open.is_empty() => {
+                    return (self.peek().kind == Kind::End || self.peek().is("Analyzers")).then_some(false);
+                }
                 "(" => open.push(")"),
                 "[" => open.push("]"),
                 close @ (")" | "]") if open.pop() != Some(close) => return None,

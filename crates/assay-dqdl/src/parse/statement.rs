@@ -72,10 +72,13 @@ impl Parser<'_> {
         };
         while self.clause(&mut statement)? {}
         if self.at_condition() && statement.condition.is_none() {
-            return Err(self.expected("the end of the rule").help("the condition comes before `where`, `labels` and `with`"));
+            return Err(self
+                .expected("the end of the rule")
+                .help("the condition comes before `where`, `labels` and `with`"));
         }
         statement.text = self.text_from(start);
-        statement.after_parameters = (self.place > after_parameters).then(|| self.tokens[after_parameters].span.clone());
+        statement.after_parameters =
+            (self.place > after_parameters).then(|| self.tokens[after_parameters].span.clone());
         Ok(statement)
     }
 
@@ -86,12 +89,16 @@ impl Parser<'_> {
             let is_full = parameters.len() == *rule_type.parameters.end();
             if self.peek().is("and") {
                 let next = self.ahead(1);
-                let starts_a_rule = next.is("(") || (RuleType::is_named(next.text) && (is_full || self.is_parameter(2) || self.place == start));
+                let starts_a_rule = next.is("(")
+                    || (RuleType::is_named(next.text) && (is_full || self.is_parameter(2) || self.place == start));
                 if starts_a_rule && self.place == start {
                     break;
                 } else if starts_a_rule {
-                    return Err(DqdlError::syntax(&self.peek().span, "after a parameter, `and` brings in another parameter")
-                        .help("to join rules, put each in parentheses: `(IsComplete \"a\") and (IsUnique \"a\")`"));
+                    return Err(DqdlError::syntax(
+                        &self.peek().span,
+                        "after a parameter, `and` brings in another parameter",
+                    )
+                    .help("to join rules, put each in parentheses: `(IsComplete \"a\") and (IsUnique \"a\")`"));
                 }
             }
             // With nothing to introduce, `of` is a column's name.
@@ -106,11 +113,17 @@ impl Parser<'_> {
             if is_full && lacks_a_comma {
                 return Err(self.expected("`,` before the next rule"));
             } else if is_full {
-                let error = DqdlError::invalid(&token.span, format!("{} is one parameter too many for `{}`", token.describe(), rule_type.name));
+                let error = DqdlError::invalid(
+                    &token.span,
+                    format!("{} is one parameter too many for `{}`", token.describe(), rule_type.name),
+                );
                 return Err(error.help(rule_type.usage()).suggest(token.text, KEYWORDS));
             } else if lacks_a_comma && !parameters.is_empty() {
                 let message = format!("{} is read as a column's name here", token.describe());
-                self.warnings.push(DqdlError::new("dqdl-missing-comma", &token.span, message).help("if it starts a rule, put a comma before it; if not, quote it"));
+                self.warnings.push(
+                    DqdlError::new("dqdl-missing-comma", &token.span, message)
+                        .help("if it starts a rule, put a comma before it; if not, quote it"),
+                );
             }
             parameters.push(match token.kind {
                 Kind::Word | Kind::Number => Quoted::new(self.advance().text, &token.span),
@@ -161,7 +174,8 @@ impl Parser<'_> {
             return set_once(&mut statement.format, name, self.string("a date format in quotes")?);
         }
         if let Some(close) = assay_sql::did_you_mean(name.text, meaningful) {
-            let warning = DqdlError::new("dqdl-ignored-tag", &name.span, format!("the tag {} is ignored", name.describe()));
+            let warning =
+                DqdlError::new("dqdl-ignored-tag", &name.span, format!("the tag {} is ignored", name.describe()));
             self.warnings.push(warning.help(format!("did you mean `{close}`?")));
         }
         if self.signed_number().is_none() {

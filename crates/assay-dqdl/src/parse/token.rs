@@ -81,7 +81,8 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<Token<'_>>> {
 
 /// One missing quote pairs all the later ones wrongly, so the last to open is seldom the one at fault.
 fn unclosed(before: &[Token], quote: &Token) -> DqdlError {
-    let runs_into_a_word = |string: &Token, next: &Token| next.kind != Kind::Symbol && next.span.start == string.span.end;
+    let runs_into_a_word =
+        |string: &Token, next: &Token| next.kind != Kind::Symbol && next.span.start == string.span.end;
     let suspect = before.windows(2).find(|pair| pair[0].kind == Kind::String && runs_into_a_word(&pair[0], &pair[1]));
     let start = suspect.map_or(quote, |pair| &pair[0]).span.start;
     DqdlError::syntax(&(start..start + 1), "a string is never closed: expected another `\"`")

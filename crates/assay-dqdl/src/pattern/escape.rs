@@ -45,7 +45,8 @@ pub(super) fn literal(character: char) -> String {
 impl Translator {
     pub(super) fn escape(&mut self) -> Translated<Escape> {
         let letter = self.rest.next().ok_or("it ends in a backslash")?;
-        let class = |members: &str| Escape::Class(format!("[{}{members}]", if letter.is_uppercase() { "^" } else { "" }));
+        let class =
+            |members: &str| Escape::Class(format!("[{}{members}]", if letter.is_uppercase() { "^" } else { "" }));
         let place = |text: &str| Escape::Other(Atom::place(text));
         let unicode = self.flags.unicode_classes;
         Ok(match letter {
@@ -86,7 +87,8 @@ impl Translator {
             _ if letter.is_ascii_alphabetic() => return Err(format!(r"`\{letter}` is not a supported escape")),
             _ => Some(letter.into()),
         };
-        code.and_then(char::from_u32).ok_or_else(|| format!(r"a `\{letter}` is not followed by the code of a character"))
+        code.and_then(char::from_u32)
+            .ok_or_else(|| format!(r"a `\{letter}` is not followed by the code of a character"))
     }
 
     fn hexadecimal(&mut self, digits: usize) -> Option<u32> {
@@ -107,7 +109,13 @@ impl Translator {
             Some(digit) => {
                 // Further digits belong to the number only while it names a group.
                 let mut group = digit as usize;
-                while let Some(longer) = self.rest.peek().and_then(|next| next.to_digit(10)).map(|digit| group * 10 + digit as usize).filter(|longer| *longer <= self.groups.len()) {
+                while let Some(longer) = self
+                    .rest
+                    .peek()
+                    .and_then(|next| next.to_digit(10))
+                    .map(|digit| group * 10 + digit as usize)
+                    .filter(|longer| *longer <= self.groups.len())
+                {
                     group = longer;
                     self.rest.next();
                 }
@@ -132,17 +140,24 @@ impl Translator {
         };
         let name = name.ok_or(r"`\p` must be followed by a property, as in `\p{Alpha}`")?;
         if name.starts_with("In") || name.starts_with("block=") || name.starts_with("blk=") {
-            return Err(format!(r"Unicode blocks like `{name}` are not supported; use a script like `\p{{IsGreek}}`, or a range"));
+            return Err(format!(
+                r"Unicode blocks like `{name}` are not supported; use a script like `\p{{IsGreek}}`, or a range"
+            ));
         }
         let unprefixed = name.strip_prefix("Is");
         let unicode = self.flags.unicode_classes || unprefixed.is_some();
         let name = match unprefixed.unwrap_or(&name) {
             "Lower" | "Upper" if self.flags.ignore_case && !unicode => "Alpha",
-            "Lower" | "Upper" | "Lowercase" | "Uppercase" | "javaLowerCase" | "javaUpperCase" if self.flags.ignore_case => "Cased",
+            "Lower" | "Upper" | "Lowercase" | "Uppercase" | "javaLowerCase" | "javaUpperCase"
+                if self.flags.ignore_case =>
+            {
+                "Cased"
+            }
             "Ll" | "Lu" | "Lt" if self.flags.ignore_case => "LC",
             name => name,
         };
-        let posix = POSIX.iter().find(|(known, ..)| *known == name).map(|(_, ascii, wide)| if unicode { wide } else { ascii });
+        let posix =
+            POSIX.iter().find(|(known, ..)| *known == name).map(|(_, ascii, wide)| if unicode { wide } else { ascii });
         let known = posix.or_else(|| JAVA.iter().find(|(known, _)| *known == name).map(|(_, members)| members));
         Ok(known.map_or_else(|| format!(r"\p{{{name}}}"), |members| (*members).to_owned()))
     }

@@ -46,7 +46,10 @@ impl Pattern {
     fn new(written: &Quoted, extent: Extent) -> Result<Self> {
         let source = written.code();
         if source.len() > MAX_PATTERN_BYTES {
-            return Err(DqdlError::too_large(&written.span, format!("a pattern has at most {MAX_PATTERN_BYTES} bytes")));
+            return Err(DqdlError::too_large(
+                &written.span,
+                format!("a pattern has at most {MAX_PATTERN_BYTES} bytes"),
+            ));
         }
         let regex = translate::translate(&source, extent).and_then(|rewritten| {
             RegexBuilder::new(&rewritten).backtrack_limit(MAX_BACKTRACKING).build().map_err(explain)
@@ -76,7 +79,9 @@ fn explain(error: Error) -> String {
     match error {
         Error::ParseError(_, cause) => cause.to_string().to_lowercase(),
         Error::CompileError(cause) => match *cause {
-            CompileError::InnerError(inner) if inner.size_limit().is_some() => "its repetitions are too large".to_owned(),
+            CompileError::InnerError(inner) if inner.size_limit().is_some() => {
+                "its repetitions are too large".to_owned()
+            }
             CompileError::InnerError(_) => "it has an unknown property or a malformed class".to_owned(),
             other => other.to_string().to_lowercase(),
         },

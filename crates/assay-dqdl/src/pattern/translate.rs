@@ -101,7 +101,9 @@ impl Translator {
                 '.' => Atom::text(format!("[^{LINE_ENDS}]")),
                 '^' => Atom::place(self.line_start()),
                 // Spelling out a closing `$` would push the commonest patterns onto the backtracking engine.
-                '$' if self.extent == Extent::Whole && depth == 0 && matches!(self.peek(), None | Some('|')) => continue,
+                '$' if self.extent == Extent::Whole && depth == 0 && matches!(self.peek(), None | Some('|')) => {
+                    continue;
+                }
                 '$' => Atom::place(self.line_end(self.flags.multiline)),
                 '*' | '+' | '?' | '{' => return Err(format!("`{character}` has nothing to repeat")),
                 '\\' => match self.escape()? {
@@ -152,7 +154,8 @@ impl Translator {
         let (least, mut text) = if let Some(symbol) = ['*', '+', '?'].into_iter().find(|symbol| self.accept(*symbol)) {
             (u32::from(symbol == '+'), symbol.to_string())
         } else if self.accept('{') {
-            let malformed = || "a `{` must start a count like `{2}` or `{2,5}`; write `\\{` for the character".to_owned();
+            let malformed =
+                || "a `{` must start a count like `{2}` or `{2,5}`; write `\\{` for the character".to_owned();
             let least: u32 = self.take_while(char::is_ascii_digit).parse().map_err(|_| malformed())?;
             let most = if self.accept(',') { self.take_while(char::is_ascii_digit) } else { least.to_string() };
             if !self.accept('}') || !(most.is_empty() || most.parse().is_ok_and(|most: u32| least <= most)) {

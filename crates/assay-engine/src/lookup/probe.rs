@@ -1,0 +1,197 @@
+//! A table's rows meeting a lookup, and the expressions that read what they find.
+
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+use arrow::array::{ArrayRef, AsArray, BooleanArray, RecordBatch, UInt32Array};
+use arrow::buffer::{BooleanBuffer, NullBuffer};
+use arrow::compute::take;
+use arrow::datatypes::{DataType, UInt32Type};
+use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
+use datafusion::common::{Column, JoinType, exec_err};
+use datafusion::datasource::{MemTable, provider_as_source};
+use datafusion::logical_expr::{
+    ColumnarValue, Expr, LogicalPlanBuilder, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility, ident,
+};
+
+use super::by_row::ByRow;
+use super::definition::{Finder, numbered};
+use super::{Executor, Lookup, Source};
+use crate::error::{Error, Result};
+use crate::table::{Scan, View, row_id};
+use crate::values::Term;
+
+/// For each row of a batch, whether it has a partner, and which.
+pub(crate) struct Matches {
+    pub(super) found: BooleanBuffer,
+    /// Empty if the lookup has nothing to fetch.
+    pub(super) partners: arrow::buffer::ScalarBuffer<u32>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Probe {
+    pub lookup: Arc<Lookup>,
+    /// The table that probes, with every row that the run reads.
+    pub from: View,
+    pub keys: Vec<Term>,
+    /// The plain plan's result.
+    joined: OnceLock<Result<ByRow>>,
+}
+
+impl Probe {
+    pub fn new(lookup: Arc<Lookup>, from: View, keys: Vec<Term>) -> Self {
+        Self { lookup, from, keys, joined: OnceLock::new() }
+    }
+
+    /// Whether the row has a partner. Never NULL.
+    pub fn found(self: &Arc<Self>) -> Expr {
+        self.fetch(None, DataType::Boolean).expr
+    }
+
+    /// One of the columns that follow the keys in the lookup's plan; NULL with no partner.
+    pub fn column(self: &Arc<Self>, place: usize, data_type: DataType) -> Term {
+        self.fetch(Some(place), data_type)
+    }
+
+    /// A value of the partner's row in a lookup of [`Source::Rows`]; NULL with no partner.
+    pub fn partner(self: &Arc<Self>, value: &Term) -> Term {
+        self.column(self.lookup.carry(value), value.data_type.clone())
+    }
+
+    fn fetch(self: &Arc<Self>, column: Option<usize>, data_type: DataType) -> Term {
+        let name =
+            format!("lookup{}.{}", self.lookup.id, column.map_or("found".to_owned(), |place| format!("column{place}")));
+        // Volatile, so that a call without arguments isn't taken for a constant.
+        let signature = Signature::nullary(Volatility::Volatile);
+        let fetch = Fetch { probe: self.clone(), column, data_type: data_type.clone(), name, signature };
+        Term::new(ScalarUDF::new_from_impl(fetch).call(Vec::new()), data_type)
+    }
+
+    /// Whether partners are found by row id, so that the keys needn't be evaluated while judging.
+    pub fn is_by_row(&self) -> bool {
+        !self.lookup.context.is_tuned()
+            || matches!(self.lookup.source, Source::Duplicates { .. } | Source::PerRow { .. })
+    }
+
+    pub fn by_row(&self) -> Result<&ByRow> {
+        match (&self.lookup.built()?.finder, self.joined.get()) {
+            (Finder::ByRow(rows), _) => Ok(rows),
+            (_, Some(joined)) => joined.as_ref().map_err(Error::clone),
+            _ => Err(Error::rule("a lookup was used before it was joined")),
+        }
+    }
+
+    pub fn by_key(&self, keys: &[ArrayRef]) -> Result<Matches> {
+        match &self.lookup.built()?.finder {
+            Finder::Index(index) => Ok(index.find(keys)),
+            _ => Err(Error::rule("a lookup was used before it was indexed")),
+        }
+    }
+
+    pub fn gather(&self, matches: &Matches, column: Option<usize>) -> Result<ArrayRef> {
+        let Some(column) = column else { return Ok(Arc::new(BooleanArray::from(matches.found.clone()))) };
+        let partners = UInt32Array::new(matches.partners.clone(), Some(NullBuffer::new(matches.found.clone())));
+        Ok(take(&self.lookup.columns()?[column], &partners, None)?)
+    }
+
+    /// In the plain plan, finds every row's partner with a join.
+    pub(super) fn join(&self, executor: &Executor) {
+        if let Ok(built) = self.lookup.built()
+            && let Finder::Join(keys) = &built.finder
+            && self.joined.get().is_none()
+        {
+            drop(self.joined.set(self.join_with(keys, executor)));
+        }
+    }
+
+    fn join_with(&self, keys: &RecordBatch, executor: &Executor) -> Result<ByRow> {
+        let key_name = |place| format!("key{place}");
+        let partners: ArrayRef = Arc::new(UInt32Array::from_iter_values(0..super::index::row_count(keys.num_rows())?));
+        let columns = keys.columns().iter().enumerate().map(|(place, key)| (key_name(place), key.clone()));
+        let keys = RecordBatch::try_from_iter(columns.chain([("partner".to_owned(), partners)]))?;
+        let lookup = provider_as_source(Arc::new(MemTable::try_new(keys.schema(), vec![vec![keys]])?));
+
+        let rows = self.scan().plan()?.build()?;
+        let places = 0..self.keys.len();
+        let on: (Vec<_>, Vec<_>) =
+            places.map(|n| (Column::from_name(key_name(n)), Column::from_name(n.to_string()))).unzip();
+        let row = ident(self.keys.len().to_string());
+        let plan = LogicalPlanBuilder::scan("lookup", lookup, None)?
+            .join_detailed(rows, JoinType::Inner, on, None, self.lookup.nulls.into())?
+            .project([row.clone(), ident("partner")])?
+            .sort_by([row])?
+            .build()?;
+        let pairs = executor.collect(&executor.optimize(&plan)?)?;
+        Ok(ByRow::of(pairs.column(0)).with_partners(pairs.column(1).as_primitive::<UInt32Type>().values().clone()))
+    }
+
+    /// The keys and then the row id.
+    pub(super) fn scan(&self) -> Scan {
+        numbered(&self.from, self.keys.iter().chain([&row_id()]))
+    }
+}
+
+/// An expression that reads a probe's result. Only our own evaluator can run it.
+#[derive(Debug)]
+pub(crate) struct Fetch {
+    pub probe: Arc<Probe>,
+    pub column: Option<usize>,
+    pub data_type: DataType,
+    name: String,
+    signature: Signature,
+}
+
+pub(crate) fn fetched(expr: &Expr) -> Option<&Fetch> {
+    let Expr::ScalarFunction(function) = expr else { return None };
+    function.func.inner().downcast_ref()
+}
+
+/// The probes that expressions need, each once and after those that its own keys need.
+pub(crate) fn probes_in<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<Arc<Probe>> {
+    fn gather(expr: &Expr, probes: &mut indexmap::IndexMap<*const Probe, Arc<Probe>>) {
+        let _infallible = expr.apply(|part| {
+            if let Some(Fetch { probe, .. }) =
+                fetched(part).filter(|fetch| !probes.contains_key(&Arc::as_ptr(&fetch.probe)))
+            {
+                probe.keys.iter().for_each(|key| gather(&key.expr, probes));
+                probes.insert(Arc::as_ptr(probe), probe.clone());
+            }
+            Ok(TreeNodeRecursion::Continue)
+        });
+    }
+    let mut probes = indexmap::IndexMap::new();
+    exprs.into_iter().for_each(|expr| gather(expr, &mut probes));
+    probes.into_values().collect()
+}
+
+impl PartialEq for Fetch {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.probe, &other.probe) && self.column == other.column
+    }
+}
+
+impl Eq for Fetch {}
+
+impl Hash for Fetch {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+impl ScalarUDFImpl for Fetch {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    fn return_type(&self, _: &[DataType]) -> datafusion::error::Result<DataType> {
+        Ok(self.data_type.clone())
+    }
+
+    fn invoke_with_args(&self, _: ScalarFunctionArgs) -> datafusion::error::Result<ColumnarValue> {
+        exec_err!("{} can only be read in a scan", self.name)
+    }
+}

@@ -1,0 +1,126 @@
+//! One run over a project: which tables, in which order, through which stages.
+
+use std::sync::Arc;
+
+use assay_model::{Body, Builtin, Check, Project, ReferenceRows, Table};
+use indexmap::IndexSet;
+
+use crate::STACK_BYTES;
+use crate::bind::{BoundTable, Job, Shared};
+use crate::context::Context;
+use crate::error::{Cancelled, Error, Result};
+use crate::explain::describe;
+use crate::judge::{Judged, judge_table};
+use crate::lookup::Executor;
+use crate::options::Options;
+use crate::table::{Catalog, Needs};
+
+/// Judges the monitored tables that `options` selects, and gives them in the project's order.
+pub fn judge(project: &Project, options: &Options) -> Result<Vec<Judged>, Cancelled> {
+    let judged = with_bound_tables(project, options, |tables, catalog| {
+        let rows =
+            |(_, bound): &(Job, Result<BoundTable>)| bound.as_ref().map_or(0, |bound| bound.view.relation.table.rows());
+        options.control.expect_rows(tables.iter().map(rows).sum());
+        let executor = Executor::new(options.control.clone());
+        let mut judged = Vec::new();
+        for (job, bound) in tables {
+            let references = bound.as_ref().map(|bound| bound.references.clone()).unwrap_or_default();
+            let result = bound.and_then(|bound| judge_table(&job, bound, &executor));
+            if let (true, Ok(relation)) = (job.is_awaited, catalog.get(&job.table.name)) {
+                let accepted = result.as_ref().map(|(_, rows)| Arc::new(rows.accepted()));
+                drop(relation.accepted.set(accepted.map_err(Error::clone)));
+            }
+            judged.extend(job.is_reported.then_some((job, result, references)));
+        }
+        judged.sort_by_key(|(job, ..)| project.tables.get_index_of(&job.table.name));
+        judged.into_iter().map(|(job, result, references)| Judged::new(&job, result, &references, catalog)).collect()
+    });
+    if options.control.is_cancelled() { Err(Cancelled) } else { Ok(judged) }
+}
+
+/// Describes how the tables would be judged.
+pub fn explain(project: &Project, options: &Options) -> Result<String, Cancelled> {
+    let text = with_bound_tables(project, options, |tables, _| {
+        tables.iter().map(|(job, bound)| describe(job, bound)).collect::<Vec<_>>().join("\n")
+    });
+    if options.control.is_cancelled() { Err(Cancelled) } else { Ok(text) }
+}
+
+fn with_bound_tables<T: Send>(
+    project: &Project,
+    options: &Options,
+    then: impl FnOnce(Vec<(Job, Result<BoundTable>)>, &Catalog) -> T + Send,
+) -> T {
+    let work = || {
+        let (context, jobs) = (Arc::new(Context::new(options)), jobs(project, options));
+        let mut needs = Needs::new(project);
+        for job in &jobs {
+            job.reads(&mut needs);
+            if options.whole_rows && job.is_reported {
+                needs.all_columns_of(&job.table.name);
+            }
+        }
+        let catalog = needs.load(&context);
+        // Every table is bound before any lookup is built, as a shared one must carry what all its users fetch.
+        let shared = Shared::new(&context, &catalog);
+        let bound: Vec<_> = jobs.iter().map(|job| job.bind(project, &shared)).collect();
+        drop(shared);
+        then(jobs.into_iter().zip(bound).collect(), &catalog)
+    };
+    match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
+}
+
+/// The selected tables, each after those whose accepted rows it needs.
+fn jobs<'a>(project: &'a Project, options: &Options) -> Vec<Job<'a>> {
+    let is_chosen = |chosen: &[String], name: &String| chosen.is_empty() || chosen.contains(name);
+    let selected =
+        project.tables.values().filter(|table| table.is_monitored() && is_chosen(&options.tables, &table.name));
+    let selected = selected.map(|table| Job {
+        table,
+        checks: table.checks.iter().filter(|check| is_chosen(&options.checks, &check.name)).collect(),
+        analyzers: if options.checks.is_empty() { &table.analyzers } else { &[] },
+        sample: options.sample,
+        is_reported: true,
+        is_awaited: false,
+    });
+    let mut selected: Vec<_> = selected.filter(|job| options.checks.is_empty() || !job.checks.is_empty()).collect();
+
+    let mut awaited = IndexSet::new();
+    selected.iter().for_each(|job| gather_awaited(project, &job.checks, &mut awaited));
+    let is_whole = options.checks.is_empty() && options.sample.is_none();
+    let awaited =
+        awaited.into_iter().map(|name| match selected.iter().position(|job| is_whole && job.table.name == *name) {
+            Some(place) => Job { is_awaited: true, ..selected.remove(place) },
+            None => unreported(&project.tables[name]),
+        });
+    let mut jobs: Vec<_> = awaited.collect();
+    jobs.append(&mut selected);
+    jobs
+}
+
+fn unreported(table: &Table) -> Job<'_> {
+    Job {
+        table,
+        checks: table.checks.iter().collect(),
+        analyzers: &[],
+        sample: None,
+        is_reported: false,
+        is_awaited: true,
+    }
+}
+
+/// A valid project has no cycle of these.
+fn gather_awaited<'a>(project: &'a Project, checks: &[&'a Check], awaited: &mut IndexSet<&'a String>) {
+    for check in checks {
+        if let Body::Builtin(Builtin::ForeignKey(key)) = &check.body
+            && key.rows == ReferenceRows::Accepted
+            && !awaited.contains(&key.table)
+        {
+            gather_awaited(project, &Vec::from_iter(&project.tables[&key.table].checks), awaited);
+            awaited.insert(&key.table);
+        }
+    }
+}

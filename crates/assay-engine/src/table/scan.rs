@@ -1,0 +1,182 @@
+//! A view as a table that DataFusion can read.
+//!
+//! The view's filters run inside the scan, where no optimiser can move a rule's conversions ahead of them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use arrow::array::{RecordBatch, RecordBatchOptions};
+use arrow::datatypes::{Field, Schema, SchemaRef};
+use assay_io::convert::widen;
+use async_trait::async_trait;
+use datafusion::catalog::{Session, TableProvider};
+use datafusion::common::stats::Precision;
+use datafusion::common::tree_node::TreeNodeRecursion;
+use datafusion::common::{Statistics, TableReference};
+use datafusion::datasource::source::{DataSource, DataSourceExec};
+use datafusion::datasource::{provider_as_source, source_as_provider};
+use datafusion::error::Result as DataFusionResult;
+use datafusion::execution::{SendableRecordBatchStream, TaskContext};
+use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, TableSource, TableType};
+use datafusion::physical_expr::projection::ProjectionExprs;
+use datafusion::physical_expr::{EquivalenceProperties, PhysicalExpr};
+use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
+use datafusion::physical_plan::{DisplayFormatType, ExecutionPlan, Partitioning};
+
+use super::View;
+use super::view::Selection;
+use crate::error::Result;
+use crate::values::Term;
+
+/// Marks a text field whose numbers have a decimal comma.
+const DECIMAL_COMMA: &str = "assay.decimal_comma";
+
+/// Named expressions over a view's rows.
+#[derive(Debug, Clone)]
+pub(crate) struct Scan {
+    pub view: View,
+    pub outputs: Vec<Expr>,
+    schema: SchemaRef,
+}
+
+impl Scan {
+    pub fn new(view: &View, columns: impl IntoIterator<Item = (String, Term)>) -> Self {
+        let field = |(name, term): (String, Term)| {
+            let comma = term.decimal_comma.then(|| (DECIMAL_COMMA.to_owned(), String::new()));
+            (Field::new(name, term.data_type, true).with_metadata(comma.into_iter().collect()), term.expr)
+        };
+        let (fields, outputs): (Vec<_>, _) = columns.into_iter().map(field).unzip();
+        Self { view: view.clone(), outputs, schema: Arc::new(Schema::new(fields)) }
+    }
+
+    pub fn has_decimal_comma(field: &Field) -> bool {
+        field.metadata().contains_key(DECIMAL_COMMA)
+    }
+
+    pub fn source(self) -> Arc<dyn TableSource> {
+        provider_as_source(Arc::new(self))
+    }
+
+    pub fn plan(self) -> Result<LogicalPlanBuilder> {
+        let name = TableReference::bare(self.view.relation.name.as_str());
+        Ok(LogicalPlanBuilder::scan(name, self.source(), None)?)
+    }
+
+    /// The scan that a node of a plan is, if it is one, without the columns that the node leaves out.
+    pub fn at(node: &LogicalPlan) -> Option<Self> {
+        let LogicalPlan::TableScan(node) = node else { return None };
+        source_as_provider(&node.source).ok()?.downcast_ref::<Self>()?.project(node.projection.as_deref()).ok()
+    }
+
+    pub fn all_in(plan: &LogicalPlan) -> Vec<Self> {
+        let mut scans = Vec::new();
+        let _infallible = plan.apply_with_subqueries(|node| {
+            scans.extend(Self::at(node));
+            Ok(TreeNodeRecursion::Continue)
+        });
+        scans
+    }
+
+    /// The expression that a column of the scan has.
+    pub fn output(&self, name: &str) -> Option<Term> {
+        let (place, field) = self.schema.column_with_name(name)?;
+        let term = Term::new(self.outputs[place].clone(), field.data_type().clone());
+        Some(Term { decimal_comma: Self::has_decimal_comma(field), ..term })
+    }
+
+    fn project(&self, places: Option<&[usize]>) -> Result<Self> {
+        let Some(places) = places else { return Ok(self.clone()) };
+        let outputs = places.iter().map(|&place| self.outputs[place].clone()).collect();
+        Ok(Self { view: self.view.clone(), outputs, schema: Arc::new(self.schema.project(places)?) })
+    }
+}
+
+#[async_trait]
+impl TableProvider for Scan {
+    fn schema(&self) -> SchemaRef {
+        self.schema.clone()
+    }
+
+    fn table_type(&self) -> TableType {
+        TableType::Base
+    }
+
+    async fn scan(
+        &self,
+        session: &dyn Session,
+        projection: Option<&Vec<usize>>,
+        _: &[Expr],
+        _: Option<usize>,
+    ) -> DataFusionResult<Arc<dyn ExecutionPlan>> {
+        let scan = self.project(projection.map(Vec::as_slice))?;
+        let partitions = session.config().target_partitions().min(scan.view.relation.table.parts().len()).max(1);
+        Ok(DataSourceExec::from_data_source(Reader { selection: scan.view.select(&scan.outputs)?, scan, partitions }))
+    }
+}
+
+struct Reader {
+    scan: Scan,
+    selection: Arc<Selection>,
+    partitions: usize,
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.scan.view)
+    }
+}
+
+impl DataSource for Reader {
+    fn open(&self, partition: usize, _: Arc<TaskContext>) -> DataFusionResult<SendableRecordBatchStream> {
+        let (selection, schema) = (self.selection.clone(), self.scan.schema.clone());
+        let parts = (partition..self.scan.view.relation.table.parts().len()).step_by(self.partitions);
+        let selected = parts.flat_map(move |part| {
+            let (batches, failure) =
+                selection.read(part).map_or_else(|error| (None, Some(error)), |ok| (Some(ok), None));
+            batches.into_iter().flatten().chain(failure.map(Err))
+        });
+        let batches = selected.map(move |selected| {
+            let (rows, columns) = selected?.kept()?;
+            let options = RecordBatchOptions::new().with_row_count(Some(rows));
+            Ok(RecordBatch::try_new_with_options(schema.clone(), columns.iter().map(widen).collect(), &options)?)
+        });
+        Ok(Box::pin(RecordBatchStreamAdapter::new(self.scan.schema.clone(), futures::stream::iter(batches))))
+    }
+
+    fn fmt_as(&self, _: DisplayFormatType, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{self:?}")
+    }
+
+    fn output_partitioning(&self) -> Partitioning {
+        Partitioning::UnknownPartitioning(self.partitions)
+    }
+
+    fn eq_properties(&self) -> EquivalenceProperties {
+        EquivalenceProperties::new(self.scan.schema.clone())
+    }
+
+    /// The count of rows lets a join build its smaller side.
+    fn partition_statistics(&self, partition: Option<usize>) -> DataFusionResult<Arc<Statistics>> {
+        let rows = self.scan.view.relation.table.rows() as usize / partition.map_or(1, |_| self.partitions);
+        Ok(Arc::new(Statistics::new_unknown(&self.scan.schema).with_num_rows(Precision::Inexact(rows))))
+    }
+
+    fn with_fetch(&self, _: Option<usize>) -> Option<Arc<dyn DataSource>> {
+        None
+    }
+
+    fn fetch(&self) -> Option<usize> {
+        None
+    }
+
+    fn try_swapping_with_projection(&self, _: &ProjectionExprs) -> DataFusionResult<Option<Arc<dyn DataSource>>> {
+        Ok(None)
+    }
+
+    fn apply_expressions(
+        &self,
+        _: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> DataFusionResult<TreeNodeRecursion>,
+    ) -> DataFusionResult<TreeNodeRecursion> {
+        Ok(TreeNodeRecursion::Continue)
+    }
+}
