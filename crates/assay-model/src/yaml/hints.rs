@@ -10,7 +10,12 @@ pub(super) fn syntax_error(cause: &str, text: &str, at: usize) -> Diagnostic {
     let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[start..].lines().next().unwrap_or_default();
     let diagnostic = Diagnostic::error("yaml-syntax", format!("invalid YAML: {cause}"));
-    if has_unquoted_slot(line) {
+    if let Some(number) = line_with_hard_space(&text[..start + line.len()]) {
+        diagnostic
+            .with_help(format!("line {number} has a no-break space, as text from a web page may: retype its spaces"))
+    } else if line.starts_with("```") {
+        diagnostic.with_help("remove the Markdown fence around the project")
+    } else if has_unquoted_slot(line) {
         diagnostic.with_help(QUOTE_SLOTS)
     } else if line.contains("${") && !line.contains(['"', '\'']) {
         diagnostic.with_help("inside braces or brackets, a value with `${NAME}` needs quotes")
@@ -18,6 +23,8 @@ pub(super) fn syntax_error(cause: &str, text: &str, at: usize) -> Diagnostic {
         diagnostic.with_help("YAML is indented with spaces, not tabs")
     } else if cause.contains("escape") {
         diagnostic.with_help("a backslash is an escape in double quotes: put patterns and paths in single quotes")
+    } else if cause.contains("flow") && text[at..].starts_with(['[', '{']) && !text[..at].ends_with([' ', '\n']) {
+        diagnostic.with_help("inside braces, a value with brackets, braces or commas needs quotes")
     } else if text[at..].starts_with(['%', '>', '|', '*', '@', '`']) {
         diagnostic.with_help(QUOTE_VALUE)
     } else {
@@ -25,8 +32,26 @@ pub(super) fn syntax_error(cause: &str, text: &str, at: usize) -> Diagnostic {
     }
 }
 
+/// The first line on which a no-break space stands where YAML needs an ordinary one.
+fn line_with_hard_space(text: &str) -> Option<usize> {
+    let misplaces_one = |line: &str| {
+        let content = line.trim_start_matches([' ', '-']);
+        !content.starts_with('#') && (content.starts_with('\u{a0}') || content.contains(":\u{a0}"))
+    };
+    text.lines().position(misplaces_one).map(|place| place + 1)
+}
+
 fn has_unquoted_slot(line: &str) -> bool {
     line.find("{{").is_some_and(|at| ['"', '\''].iter().all(|&quote| line[..at].matches(quote).count() % 2 == 0))
+}
+
+/// What a key that is no slip for one of `fields` probably comes from.
+pub(super) fn stray_key(key: &str, fields: &[&str]) -> Option<&'static str> {
+    if key.bytes().all(|byte| byte.is_ascii_digit()) {
+        Some("inside braces, a comma ends a value: write numbers as 1234.5")
+    } else {
+        fields.contains(&"with").then_some("a check is written as `{rule: in_range, with: {column: price, min: 0}}`")
+    }
 }
 
 /// `{{slot}}` parses as a mapping whose key is a mapping.

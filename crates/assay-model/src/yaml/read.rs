@@ -13,7 +13,7 @@ use serde::de::{
 };
 
 use super::wrappers::AT;
-use super::{Documents, NodeId, Scalar, Value};
+use super::{Documents, NodeId, Scalar, Value, hints};
 use crate::{Diagnostic, limits};
 
 impl Documents {
@@ -135,6 +135,10 @@ impl<'a> Reader<'a> {
     }
 
     fn not(self, expected: &str) -> Error {
+        self.wrong_type(expected).into()
+    }
+
+    fn wrong_type(self, expected: &str) -> Diagnostic {
         let found = match self.value() {
             Value::Scalar(scalar) if scalar.is_absent() => "empty".to_owned(),
             Value::Scalar(scalar) if scalar.text.len() > 60 || scalar.text.contains('\n') => "text".to_owned(),
@@ -143,7 +147,7 @@ impl<'a> Reader<'a> {
             Value::List(_) => "a list".to_owned(),
             Value::Map(_) => "a mapping".to_owned(),
         };
-        Diagnostic::error("wrong-type", format!("{} should be {expected}, but is {found}", self.name)).into()
+        Diagnostic::error("wrong-type", format!("{} should be {expected}, but is {found}", self.name))
     }
 
     /// The entries of a mapping, of which an empty value has none.
@@ -167,8 +171,13 @@ impl<'a> Reader<'a> {
             return None;
         }
         let mistake = Diagnostic::error("unknown-key", format!("unknown key `{text}` in {}", self.name));
-        mistakes.push((key, mistake.suggest(text, fields.iter().copied())));
-        did_you_mean(text, fields.iter().copied()).filter(|near| documents.entry(self.node, near).is_none())
+        let near = did_you_mean(text, fields.iter().copied());
+        let mistake = match hints::stray_key(text, fields).filter(|_| near.is_none()) {
+            Some(help) => mistake.with_help(help),
+            None => mistake.suggest(text, fields.iter().copied()),
+        };
+        mistakes.push((key, mistake));
+        near.filter(|near| documents.entry(self.node, near).is_none())
     }
 }
 
@@ -250,12 +259,12 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let entries = self.entries()?.iter();
+        let with_keys = |mistake: Diagnostic| mistake.with_help(format!("its keys are `{}`", fields.join("`, `")));
+        let entries = self.entries().map_err(|_| with_keys(self.wrong_type("a mapping")))?.iter();
         let mut entries = Entries { map: self, entries, fields: Some(fields), taken: Vec::new(), value: None };
         visitor.visit_map(&mut entries).map_err(|error| match error {
             Error { node: None, cause: Cause::Lacks(key) } if !entries.taken.contains(&key) => {
-                let mistake = Diagnostic::error("missing-key", format!("{} lacks `{key}`", self.name));
-                mistake.with_help(format!("its keys are `{}`", fields.join("`, `"))).into()
+                with_keys(Diagnostic::error("missing-key", format!("{} lacks `{key}`", self.name))).into()
             }
             error => error,
         })
