@@ -1,0 +1,44 @@
+//! `assay validate`
+
+use assay::render::printable;
+use assay::{Diagnostic, Error, Project};
+use serde_json::json;
+
+use super::TextOrJson;
+use super::selection::ProjectArgs;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    project: ProjectArgs,
+    /// With json, the mistakes go to standard output as one document
+    #[arg(long, value_enum, default_value = "text")]
+    format: TextOrJson,
+}
+
+pub fn run(args: Args) -> Result<u8, Error> {
+    match (args.project.load(), args.format) {
+        (Ok(project), TextOrJson::Text) => summarise(&project).map(|()| 0),
+        (Ok(project), TextOrJson::Json) => print_json(true, project.warnings()).map(|()| 0),
+        (Err(Error::Invalid(diagnostics)), TextOrJson::Json) => {
+            print_json(false, diagnostics.as_slice())?;
+            Ok(Error::Invalid(diagnostics).exit_code())
+        }
+        (Err(error), _) => Err(error),
+    }
+}
+
+fn summarise(project: &Project) -> Result<(), Error> {
+    terminal::report_warnings(project);
+    let mut text = "The project is valid.\n".to_owned();
+    for (table, checks) in project.checks() {
+        text +=
+            &format!("  {}: {} check{}\n", printable(table), checks.len(), if checks.len() == 1 { "" } else { "s" });
+    }
+    terminal::print(&text)
+}
+
+fn print_json(valid: bool, diagnostics: &[Diagnostic]) -> Result<(), Error> {
+    terminal::print(&format!("{:#}\n", json!({"format": 1, "valid": valid, "diagnostics": diagnostics})))
+}
