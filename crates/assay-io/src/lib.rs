@@ -26,6 +26,7 @@ mod table;
 mod text;
 mod unify;
 mod views;
+pub mod write;
 mod xlsx;
 
 pub use cells::Cells;

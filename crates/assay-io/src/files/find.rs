@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::Pinned;
 use crate::IoError;
 
-const GLOB_MARKS: [char; 3] = ['*', '?', '['];
+pub(crate) const GLOB_MARKS: [char; 3] = ['*', '?', '['];
 
 /// One of a table's files.
 #[derive(Debug)]
@@ -25,6 +25,19 @@ pub(crate) fn find(spec: &SourceSpec) -> Result<Vec<Found>, IoError> {
     if spec.location == "-" {
         return Ok(vec![Found { file: Pinned::standard_input()?, partition: Vec::new() }]);
     }
+    find_each(spec, |name, path, base| Ok(Found { partition: partition(&path, base), file: Pinned::new(name, path)? }))
+}
+
+/// The paths that [`find`] would pin. It opens none, and so drains no pipe.
+pub(crate) fn list(spec: &SourceSpec) -> Result<Vec<PathBuf>, IoError> {
+    find_each(spec, |_, path, _| Ok(path))
+}
+
+/// `make` gets each file's name to show, its path, and the folder that the search began in.
+fn find_each<T>(
+    spec: &SourceSpec,
+    make: impl Fn(String, PathBuf, &Path) -> Result<T, IoError>,
+) -> Result<Vec<T>, IoError> {
     let location = local_path(&spec.location)?;
     let fail = |cause: &dyn std::fmt::Display| IoError::new(&location, cause);
     if location.trim().is_empty() {
@@ -63,12 +76,11 @@ pub(crate) fn find(spec: &SourceSpec) -> Result<Vec<Found>, IoError> {
     }
     paths.sort();
     paths.dedup();
-    let pin = |path: PathBuf| Ok(Found { partition: partition(&path, &base), file: Pinned::new(shown(&path), path)? });
-    paths.into_iter().map(pin).collect()
+    paths.into_iter().map(|path| make(shown(&path), path, &base)).collect()
 }
 
 /// The path of a `file://` URL, or the location itself if it is no URL.
-fn local_path(location: &str) -> Result<String, IoError> {
+pub(crate) fn local_path(location: &str) -> Result<String, IoError> {
     let is_scheme =
         |text: &str| text.len() > 1 && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.:".contains(c));
     let Some((scheme, rest)) = location.trim_start().split_once("://").filter(|(scheme, _)| is_scheme(scheme)) else {
@@ -123,7 +135,7 @@ fn refuse_table_formats<'a>(
 
 /// Hidden files, and the markers that Spark, Hadoop, Excel and Windows leave beside data. A glob that spells such a
 /// name out, or that asks for hidden files, gets them.
-fn is_not_data(name: &str, glob: &str) -> bool {
+pub(crate) fn is_not_data(name: &str, glob: &str) -> bool {
     const MARKERS: [&str; 8] = [
         "_SUCCESS",
         "_metadata",

@@ -5,7 +5,7 @@ mod format;
 mod pin;
 mod stream;
 
-pub(crate) use find::{Found, find};
+pub(crate) use find::{Found, GLOB_MARKS, find, is_not_data, list, local_path};
 pub(crate) use format::{Compression, Kind};
 pub(crate) use pin::{Handle, Pinned};
 pub(crate) use stream::TextFile;

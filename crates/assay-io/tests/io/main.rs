@@ -9,3 +9,4 @@ mod json;
 mod support;
 mod typed;
 mod typed_property;
+mod write;

@@ -1,0 +1,136 @@
+//! A destination that no other run can change.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use arrow::datatypes::SchemaRef;
+
+use super::destination::{Kind, part_name, part_number};
+use super::lock::Lock;
+use super::paths::beside;
+use super::sidecar::{self, Sidecar};
+use super::staging::{Readers, StagedFile, make_folder, remove_if_present};
+use super::{Destination, Ledger, WriteError, Writer, csv_file, parquet_file};
+
+/// A destination, held until this is dropped.
+#[derive(Debug)]
+pub struct Locked {
+    pub(super) destination: Destination,
+    _lock: Lock,
+}
+
+/// What a destination holds.
+#[derive(Clone, Debug, Default)]
+pub struct Contents {
+    /// Oldest first.
+    pub files: Vec<PathBuf>,
+    /// The columns that new rows must have: those of the newest file.
+    pub schema: Option<SchemaRef>,
+    pub ledger: Ledger,
+    /// A CSV file's digest.
+    pub(super) sha256: String,
+}
+
+/// Where new rows go.
+#[derive(Clone, Copy, Debug)]
+pub enum Placement<'a> {
+    /// In place of the file.
+    Replace,
+    /// In place of the folder's file of this name, without its extension.
+    ReplacePart(&'a str),
+    /// After these.
+    Append(&'a Contents),
+}
+
+impl Destination {
+    /// Makes the folder, waits for any other run to finish here, and clears away what a killed one left.
+    pub fn lock(&self, is_cancelled: &dyn Fn() -> bool) -> Result<Locked, WriteError> {
+        let lock = || {
+            match fs::metadata(&self.path) {
+                Ok(found) if found.is_dir() && !self.is_folder() => return Err(WriteError::new("it is a folder")),
+                Ok(found) if !found.is_dir() && !found.is_file() => {
+                    return Err(WriteError::new("it is not a regular file"));
+                }
+                _ => {}
+            }
+            let lock = self.own_file("assay-lock");
+            lock.parent().map_or(Ok(()), make_folder)?;
+            let lock = Lock::acquire(lock, is_cancelled)?;
+            remove_if_present(&self.own_file("assay-staged"))?;
+            if self.is_text() {
+                remove_if_present(&sidecar::staging_path(&self.path))?;
+            }
+            Ok(Locked { destination: self.clone(), _lock: lock })
+        };
+        lock().map_err(|error| error.at(&self.shown))
+    }
+
+    fn own_file(&self, suffix: &str) -> PathBuf {
+        if self.is_folder() { self.path.join(format!(".{suffix}")) } else { beside(&self.path, suffix) }
+    }
+}
+
+impl Locked {
+    /// What is locked.
+    pub fn destination(&self) -> &Destination {
+        &self.destination
+    }
+
+    /// Reads what is there.
+    pub fn contents(&self) -> Result<Contents, WriteError> {
+        self.read_contents().map_err(|error| {
+            WriteError::new(format!("what it holds can't be read: {error}")).at(&self.destination.shown)
+        })
+    }
+
+    fn read_contents(&self) -> Result<Contents, WriteError> {
+        let Destination { path, kind, .. } = &self.destination;
+        let files = match fs::metadata(path) {
+            _ if *kind == Kind::Folder => self.destination.parts()?,
+            Ok(found) if found.len() > 0 => vec![path.clone()],
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
+            _ => Vec::new(),
+        };
+        let mut contents = Contents { files, ..Contents::default() };
+        for file in &contents.files {
+            if let Kind::Text { delimiter } = *kind {
+                let Some((schema, has_rows)) = csv_file::read_header(file, delimiter)? else {
+                    return Ok(Contents::default());
+                };
+                let current = Sidecar::current(file)?;
+                (contents.schema, contents.sha256) = (Some(schema), current.sha256);
+                // A file cut back to its header holds no load, whatever its sidecar remembers.
+                contents.ledger = if has_rows { current.ledger } else { Ledger::default() };
+            } else {
+                let (schema, ledger) = parquet_file::read_footer(file)?;
+                contents.schema = schema.or(contents.schema);
+                contents.ledger.merge(&ledger);
+            }
+        }
+        Ok(contents)
+    }
+
+    /// Starts a hidden file with these columns. To append to a file, it starts with that file's rows.
+    pub fn stage(&self, schema: SchemaRef, placement: Placement, readers: Readers) -> Result<Writer<'_>, WriteError> {
+        let Destination { path, shown, .. } = &self.destination;
+        let is_folder = self.destination.is_folder();
+        let (target, kept) = match placement {
+            Placement::Append(old) if is_folder => {
+                let newest = old.files.iter().filter_map(|file| part_number(file)).max().unwrap_or(0);
+                (path.join(part_name(newest.saturating_add(1))), None)
+            }
+            Placement::Append(old) => (path.clone(), Some(old)),
+            Placement::ReplacePart(name) if is_folder => (path.join(format!("{name}.parquet")), None),
+            Placement::Replace if is_folder => {
+                return Err(WriteError::new("a folder can't be replaced at once").at(shown));
+            }
+            Placement::Replace | Placement::ReplacePart(_) => (path.clone(), None),
+        };
+        let start = || {
+            let file = StagedFile::replacing_leftover(self.destination.own_file("assay-staged"), &target, readers)?;
+            Writer::start(self, file, schema, kept)
+        };
+        start().map_err(|error| error.at(shown))
+    }
+}
