@@ -1,5 +1,6 @@
 //! Why a use case gave no result. Bad data is not an error: it is in the report.
 
+use assay_io::write::WriteError;
 use assay_model::Diagnostics;
 
 /// Why a use case gave no result.
@@ -18,6 +19,15 @@ pub enum Error {
     /// The caller stopped the run.
     #[error("the run was cancelled")]
     Cancelled,
+}
+
+impl From<WriteError> for Error {
+    fn from(error: WriteError) -> Self {
+        match error {
+            WriteError::Failed(cause) => Self::Io(cause),
+            WriteError::Cancelled => Self::Cancelled,
+        }
+    }
 }
 
 impl Error {

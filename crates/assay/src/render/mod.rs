@@ -1,19 +1,26 @@
 //! Reports for people and for other programs.
 
+mod history;
 mod html;
 mod junit;
 mod notes;
+mod page;
+mod rejects;
+mod rule_tests;
 mod rules;
 mod text;
 mod wording;
 
+pub use history::{pruned, runs, stored_run, table_history};
 pub use html::html;
 pub use junit::junit;
+pub use rejects::{rejects, replayed};
+pub use rule_tests::tested;
 pub use rules::{rule, rule_list};
 pub use text::text;
 pub use wording::printable;
 
-use anstyle::Style;
+use anstyle::{AnsiColor, Style};
 use assay_model::Report;
 
 /// The report as one JSON document.
@@ -38,3 +45,6 @@ impl Pen {
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
+const RED: Style = AnsiColor::Red.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const GREEN: Style = AnsiColor::Green.on_default().bold();

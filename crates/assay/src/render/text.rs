@@ -1,14 +1,12 @@
 //! The report for a terminal.
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 use assay_model::{Certainty, CheckReport, Gate, GateState, Level, Report, Status, TableReport, counted, grouped};
 
 use super::notes::{self, Tone};
-use super::{BOLD, DIM, PLAIN, Pen, wording};
+use super::page::Page;
+use super::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, wording};
 
-const RED: Style = AnsiColor::Red.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-const GREEN: Style = AnsiColor::Green.on_default().bold();
 /// Longer names don't push the other passed checks' figures to the right.
 const NAME_WIDTH: usize = 44;
 /// Of the lines under a check's name.
@@ -16,7 +14,7 @@ const DETAIL_INDENT: usize = 9;
 
 /// The report as text, failures first. With `colour`, it holds ANSI styles.
 pub fn text(report: &Report, colour: bool) -> String {
-    let mut page = Page { pen: Pen { colour }, text: String::new() };
+    let mut page = Page::new(colour);
     for table in &report.tables {
         page.table(table);
         page.blank();
@@ -34,37 +32,16 @@ pub fn text(report: &Report, colour: bool) -> String {
 
 /// What is known of a check besides its name, as plain lines.
 pub(super) fn details(table: &TableReport, check: &CheckReport) -> String {
-    let mut page = Page { pen: Pen { colour: false }, text: String::new() };
+    let mut page = Page::new(false);
     page.details(0, table, check);
     page.text
 }
 
-fn gate_style(gate: GateState) -> Style {
+pub(super) fn gate_style(gate: GateState) -> Style {
     if gate == GateState::Open { GREEN } else { RED }
 }
 
-struct Page {
-    pen: Pen,
-    text: String,
-}
-
 impl Page {
-    fn line(&mut self, indent: usize, parts: &[(Style, &str)]) {
-        self.text += &" ".repeat(indent);
-        self.text.extend(parts.iter().map(|&(style, text)| self.pen.paint(style, text)));
-        self.text.truncate(self.text.trim_end_matches(' ').len());
-        self.text.push('\n');
-    }
-
-    fn blank(&mut self) {
-        self.text.push('\n');
-    }
-
-    fn heading(&mut self, title: &str) {
-        self.blank();
-        self.line(2, &[(BOLD.underline(), title)]);
-    }
-
     fn table(&mut self, table: &TableReport) {
         let gate = table.gate.as_str().to_uppercase();
         self.line(0, &[(BOLD, &table.name), (PLAIN, "  "), (gate_style(table.gate), &gate)]);

@@ -1,0 +1,201 @@
+//! The reject table: every recorded violation, and what people decided about it.
+
+mod evidence;
+mod query;
+
+use std::path::Path;
+
+use assay_io::write::real_path;
+use assay_store::{Decision, Disposition, Overrule, RunFilter, RunSummary};
+use chrono::{DateTime, Utc};
+use indexmap::IndexMap;
+use roaring::RoaringTreemap;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use evidence::Evidence;
+pub use query::RejectQuery;
+
+use crate::history::current_user;
+use crate::selection::unknown;
+use crate::violations::{RecordFile, json_lines};
+use crate::{Error, History};
+
+const RUNS_PER_PAGE: u32 = 500;
+
+/// One row's failure of one check in one run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reject {
+    /// Its place among its run's violations, from 1.
+    pub id: u64,
+    /// The run that found it.
+    pub run_id: String,
+    /// The table.
+    pub table: String,
+    /// The check's name.
+    pub check: String,
+    /// The check's rule.
+    pub rule: String,
+    /// The rule's version in that run.
+    pub rule_version: String,
+    /// The source file. None for a whole-table verdict.
+    pub file: Option<String>,
+    /// The row's place in its file, from 1. None for a whole-table verdict.
+    pub row: Option<u64>,
+    /// The row's values of the table's `key`, if it has one.
+    pub key: Option<IndexMap<String, Option<String>>>,
+    /// The values that the check read, as they arrived; masked where sensitive.
+    pub values: Option<IndexMap<String, Option<String>>>,
+    /// The row's figure, or what differs.
+    pub detail: Option<String>,
+    /// The run's time.
+    pub detected_at: DateTime<Utc>,
+    /// Where it stands.
+    pub disposition: Disposition,
+    /// Who said so.
+    pub decided_by: Option<String>,
+    /// When they did.
+    pub decided_at: Option<DateTime<Utc>>,
+    /// Why.
+    pub reason: Option<String>,
+}
+
+/// The first of the violations that a query matches.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Rejects {
+    /// How many it matches.
+    pub total: u64,
+    /// Newest run first, and by id within a run.
+    pub rejects: Vec<Reject>,
+}
+
+impl History {
+    /// Counts the violations that `query` matches, and lists up to `limit` of them.
+    pub fn rejects(&self, query: &RejectQuery, limit: usize) -> Result<Rejects, Error> {
+        let mut found = Rejects::default();
+        self.each_match(query, |_, evidence, ids| {
+            found.total += ids.len();
+            evidence.rejects(&ids.iter().take(limit - found.rejects.len()).collect(), |batch| {
+                let mut lines = Vec::new();
+                json_lines(batch, &mut lines).map_err(damaged)?;
+                for reject in serde_json::Deserializer::from_slice(&lines).into_iter() {
+                    found.rejects.push(reject.map_err(damaged)?);
+                }
+                Ok(())
+            })
+        })?;
+        Ok(found)
+    }
+
+    /// Writes all that `query` matches to a `.jsonl`, `.csv` or `.parquet` file, and returns how many.
+    ///
+    /// In CSV, a cell that a spreadsheet would run as a formula starts with an apostrophe.
+    pub fn export_rejects(&self, query: &RejectQuery, path: impl AsRef<Path>) -> Result<u64, Error> {
+        let path = path.as_ref();
+        let real = real_path(path);
+        RecordFile::validate(path)?;
+        self.connection()?;
+        let (mut file, mut total) = (RecordFile::create(path, evidence::schema())?, 0);
+        self.each_run(query, |run| {
+            let connection = self.connection()?;
+            let stored = connection.call(connection.store.details(run.clone()))?;
+            let mut sources = stored.report.tables.iter().flat_map(|table| &table.sources);
+            if path.exists() && sources.any(|source| real_path(&Path::new(&run.project).join(&source.path)) == real) {
+                return Err(Error::Usage(format!("{} is a source, and sources are only ever read", path.display())));
+            }
+            let Some(evidence) = Evidence::of(connection, run)? else { return Ok(()) };
+            let ids = query.select(&evidence)?;
+            total += ids.len();
+            evidence.rejects(&ids, |batch| file.write(batch))
+        })?;
+        file.commit()?;
+        Ok(total)
+    }
+
+    /// Gives all that `query` matches a disposition, and returns how many. `by` is this process's user unless given.
+    ///
+    /// It is a record, and moves no row.
+    pub fn set_disposition(
+        &self,
+        query: &RejectQuery,
+        disposition: Disposition,
+        reason: &str,
+        by: Option<&str>,
+    ) -> Result<u64, Error> {
+        if reason.trim().is_empty() {
+            return Err(Error::Usage("a disposition needs a reason".into()));
+        }
+        let (connection, by, at) = (self.connection()?, by.map_or_else(current_user, str::to_owned), Utc::now());
+        let mut total = 0;
+        self.each_match(query, |run, _, records| {
+            let decision = Decision { disposition, by: by.clone(), at, reason: reason.into(), records };
+            total += connection.call(connection.store.decide(&run.run_id, decision, Overrule::Yes))?;
+            Ok(())
+        })?;
+        Ok(total)
+    }
+
+    fn each_match(
+        &self,
+        query: &RejectQuery,
+        mut take: impl FnMut(&RunSummary, &Evidence, RoaringTreemap) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.each_run(query, |run| match Evidence::of(self.connection()?, run)? {
+            Some(evidence) => take(run, &evidence, query.select(&evidence)?),
+            None => Ok(()),
+        })
+    }
+
+    fn each_run(
+        &self,
+        query: &RejectQuery,
+        mut take: impl FnMut(&RunSummary) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if let Some(run) = &query.run {
+            let run = self.find(run, query.table.as_deref())?;
+            self.refuse_mistakes(query, &run)?;
+            return take(&run);
+        }
+        if !query.ids.is_empty() {
+            return Err(Error::Usage("ids count within one run, so they can't be used with all runs".into()));
+        }
+        let connection = self.connection()?;
+        let mut filter = RunFilter { table: query.table.clone(), before: None, limit: RUNS_PER_PAGE };
+        loop {
+            let runs = connection.call(connection.store.runs(&filter))?;
+            let Some(oldest) = runs.last() else { return Ok(()) };
+            filter.before = Some(oldest.run_id.clone());
+            runs.iter().filter(|run| run.evidence.is_some()).try_for_each(&mut take)?;
+        }
+    }
+
+    /// An empty answer must mean that nothing failed, and not that a name was mistyped or the evidence is gone.
+    fn refuse_mistakes(&self, query: &RejectQuery, run: &RunSummary) -> Result<(), Error> {
+        let id = &run.run_id;
+        if run.violations > 0 && run.evidence.is_none() {
+            return Err(Error::Usage(format!(
+                "the evidence of run {id} has been pruned; `assay show` still has its counts"
+            )));
+        }
+        if let Some(name) = query.table.as_ref().filter(|name| run.tables.iter().all(|table| table.name != **name)) {
+            return Err(unknown(&format!("run {id} has no table"), name, run.tables.iter().map(|table| &table.name)));
+        }
+        if let Some(name) = &query.check {
+            let report = self.show(id)?.report;
+            let checks = report.tables.iter().flat_map(|table| &table.checks);
+            let known: Vec<_> = checks.flat_map(|check| [&check.name, &check.rule]).collect();
+            if !known.contains(&name) {
+                return Err(unknown(&format!("run {id} has no check or rule"), name, known));
+            }
+        }
+        match query.ids.iter().find(|&&wanted| wanted == 0 || wanted > run.violations) {
+            Some(wanted) => Err(Error::Usage(format!("run {id} has no violation with the id {wanted}"))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::Io(format!("the evidence is damaged: {cause}"))
+}
