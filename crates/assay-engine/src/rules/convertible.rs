@@ -3,8 +3,8 @@
 use assay_model::builtin::Convertible;
 use datafusion::logical_expr::lit;
 
-use super::Rule;
 use super::operand::fails_unless;
+use super::{Rule, wording};
 use crate::bind::{Binder, BoundCheck};
 use crate::error::Result;
 use crate::values::conversion::{OnBad, to_column_type};
@@ -17,7 +17,7 @@ impl Rule for Convertible {
         let value = if is_written { column.original() } else { column.value() };
         let converted = to_column_type(&value, self.column_type, self.format.as_deref(), OnBad::Null);
         let format = self.format.as_ref().map(|format| format!(" in the format {format}")).unwrap_or_default();
-        let failure = format!("have a {} that is not a valid {}{format}", column.name(), self.column_type);
+        let failure = format!("have {} that is not a valid {}{format}", wording::one(column.name()), self.column_type);
         Ok(BoundCheck::rows(fails_unless([&value], converted.expr.is_not_null()), failure))
     }
 }
@@ -26,5 +26,5 @@ pub(crate) fn declared_type(column: &str, binder: &mut Binder) -> Result<BoundCh
     let column = binder.column(column)?;
     let declared = column.info.declared.map(|declared| declared.to_string()).unwrap_or_default();
     let verdict = only_where(column.arrived(), column.invalid().unwrap_or(lit(false)));
-    Ok(BoundCheck::rows(verdict, format!("have a {} that is not a valid {declared}", column.name())))
+    Ok(BoundCheck::rows(verdict, format!("have {} that is not a valid {declared}", wording::one(column.name()))))
 }

@@ -7,7 +7,7 @@ use assay_model::builtin::HasFormat;
 use email_address::{EmailAddress, Options};
 use serde::de::IgnoredAny;
 
-use super::Rule;
+use super::{Rule, wording};
 use crate::bind::{Binder, BoundCheck};
 use crate::error::Result;
 use crate::values::text::TextTest;
@@ -15,7 +15,7 @@ use crate::values::text::TextTest;
 impl Rule for HasFormat {
     fn bind(&self, binder: &mut Binder) -> Result<BoundCheck> {
         let column = binder.column(&self.column)?;
-        let failure = format!("have a {} that is not a valid {}", column.name(), self.format.as_str());
+        let failure = format!("have {} that is not a valid {}", wording::one(column.name()), self.format.as_str());
         Ok(BoundCheck::rows(!IsFormat(self.format).of(column.value().text().expr), failure))
     }
 }

@@ -2,8 +2,8 @@
 
 use assay_model::builtin::InRange;
 
-use super::Rule;
 use super::operand::{Bounds, fails_unless, wanting};
+use super::{Rule, wording};
 use crate::bind::{Binder, BoundCheck};
 use crate::error::Result;
 use crate::values::Kind;
@@ -16,7 +16,7 @@ impl Rule for InRange {
         let inside = bounds.contain(&value).map_err(|error| error.about(column.name()))?;
         Ok(BoundCheck::rows(
             fails_unless([&value], inside),
-            format!("have a {} that is not {}", column.name(), bounds.wording),
+            format!("have {} that is not {}", wording::one(column.name()), bounds.wording),
         ))
     }
 }

@@ -12,8 +12,11 @@ impl Rule for Length {
         let column = binder.column(&self.column)?;
         let count = |bound: u64| usize::try_from(bound).unwrap_or(usize::MAX);
         let test = LengthWithin { min: self.min.map_or(0, count), max: self.max.map_or(usize::MAX, count) };
-        let failure =
-            format!("have a {} that is not {} characters long", column.name(), wording::range(self.min, self.max));
+        let failure = format!(
+            "have {} that is not {} characters long",
+            wording::one(column.name()),
+            wording::range(self.min, self.max)
+        );
         Ok(BoundCheck::rows(!test.of(column.value().text().expr), failure))
     }
 }

@@ -21,7 +21,10 @@ impl Rule for InList {
     fn bind(&self, binder: &mut Binder) -> Result<BoundCheck> {
         let column = binder.column(&self.column)?;
         let verdict = fails_unless([&column.value()], is_listed(&column, &self.values, self.ignore_case)?);
-        Ok(BoundCheck::rows(verdict, format!("have a {} that is not {}", column.name(), listed(&column, &self.values))))
+        Ok(BoundCheck::rows(
+            verdict,
+            format!("have {} that is not {}", wording::one(column.name()), listed(&column, &self.values)),
+        ))
     }
 }
 
@@ -29,7 +32,10 @@ impl Rule for NotInList {
     fn bind(&self, binder: &mut Binder) -> Result<BoundCheck> {
         let column = binder.column(&self.column)?;
         let verdict = fails_unless([&column.value()], !is_listed(&column, &self.values, self.ignore_case)?);
-        Ok(BoundCheck::rows(verdict, format!("have a {} that is {}", column.name(), listed(&column, &self.values))))
+        Ok(BoundCheck::rows(
+            verdict,
+            format!("have {} that is {}", wording::one(column.name()), listed(&column, &self.values)),
+        ))
     }
 }
 

@@ -4,7 +4,7 @@ use assay_model::builtin::{Matches, NotMatches};
 use datafusion::logical_expr::Expr;
 use regex::Regex;
 
-use super::Rule;
+use super::{Rule, wording};
 use crate::bind::{Binder, BoundCheck};
 use crate::error::{Error, Result};
 use crate::table::TableColumn;
@@ -13,7 +13,7 @@ use crate::values::text::TextTest;
 impl Rule for Matches {
     fn bind(&self, binder: &mut Binder) -> Result<BoundCheck> {
         let column = binder.column(&self.column)?;
-        let failure = format!("have a {} that doesn't match {}", column.name(), self.pattern);
+        let failure = format!("have {} that doesn't match {}", wording::one(column.name()), self.pattern);
         Ok(BoundCheck::rows(!is_found(&self.pattern, &column)?, failure))
     }
 }
@@ -21,7 +21,7 @@ impl Rule for Matches {
 impl Rule for NotMatches {
     fn bind(&self, binder: &mut Binder) -> Result<BoundCheck> {
         let column = binder.column(&self.column)?;
-        let failure = format!("have a {} that matches {}", column.name(), self.pattern);
+        let failure = format!("have {} that matches {}", wording::one(column.name()), self.pattern);
         Ok(BoundCheck::rows(is_found(&self.pattern, &column)?, failure))
     }
 }

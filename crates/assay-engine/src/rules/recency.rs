@@ -3,8 +3,8 @@
 use assay_model::Age;
 use assay_model::builtin::{MaxAge, NotInFuture};
 
-use super::Rule;
 use super::operand::{fails_unless, instants};
+use super::{Rule, wording};
 use crate::bind::{Binder, BoundCheck};
 use crate::error::Result;
 use crate::values::Term;
@@ -14,7 +14,7 @@ impl Rule for NotInFuture {
         let column = binder.column(&self.column)?;
         let now = Term::of_instant(binder.context().options.now.timestamp_micros());
         let verdict = fails_unless([&column.value()], instants(&column)?.expr.lt_eq(now.expr));
-        Ok(BoundCheck::rows(verdict, format!("have a {} that is not in the past", column.name())))
+        Ok(BoundCheck::rows(verdict, format!("have {} that is not in the past", wording::one(column.name()))))
     }
 }
 
@@ -22,7 +22,10 @@ impl Rule for MaxAge {
     fn bind(&self, binder: &mut Binder) -> Result<BoundCheck> {
         let column = binder.column(&self.column)?;
         let verdict = fails_unless([&column.value()], instants(&column)?.expr.gt_eq(ago(self.age, binder).expr));
-        Ok(BoundCheck::rows(verdict, format!("have a {} that is not within the last {}", column.name(), self.age)))
+        Ok(BoundCheck::rows(
+            verdict,
+            format!("have {} that is not within the last {}", wording::one(column.name()), self.age),
+        ))
     }
 }
 

@@ -43,3 +43,10 @@ pub(crate) fn figure(reading: &Reading, is_sensitive: bool) -> String {
 pub(super) fn tolerance(tolerance: &Percent) -> String {
     if *tolerance == Percent::default() { String::new() } else { format!("; they may differ by {tolerance}%") }
 }
+
+/// One value of a column: "a total", "an order_id".
+pub(crate) fn one(column: &str) -> String {
+    let lower = column.to_lowercase();
+    let starts_with_vowel = lower.starts_with(['a', 'e', 'i', 'o']) || lower.starts_with("up");
+    format!("{} {column}", if starts_with_vowel { "an" } else { "a" })
+}

@@ -22,12 +22,22 @@ pub(super) fn of_table(table: &TableReport) -> Vec<Note> {
         texts.iter().map(|text| Note { tone, label, text: text.clone() }).collect()
     };
     let mut notes = Vec::from_iter(sample(table));
-    notes.extend(each(Tone::Bad, "blocked", &table.reasons));
+    notes.extend(each(Tone::Bad, "blocked", &shortened(&table.reasons)));
     notes.extend(each(Tone::Bad, "error", table.error.as_slice()));
     notes.extend(table.publish.iter().map(|to| delivery("publish", to)));
     notes.extend(table.quarantine.iter().map(|to| delivery("quarantine", to)));
     notes.extend(each(Tone::Caution, "hint", &table.hints));
     notes
+}
+
+/// The checks below repeat all but the last reason, which may be about the rows instead.
+fn shortened(reasons: &[String]) -> Vec<String> {
+    match reasons {
+        [first, second, between @ .., last] if between.len() > 1 => {
+            vec![first.clone(), second.clone(), format!("by {} more, as below", between.len()), last.clone()]
+        }
+        _ => reasons.to_vec(),
+    }
 }
 
 fn sample(table: &TableReport) -> Option<Note> {
