@@ -49,7 +49,8 @@ impl RunArgs {
     /// Loads the project, has `judge` make its report, and prints that.
     pub fn judge(&self, judge: impl FnOnce(&Project, Options) -> Result<Report, Error>) -> Result<u8, Error> {
         let project = self.selection.load()?;
-        let options = self.selection.options();
+        let options = self.violations.iter().fold(self.selection.options(), |options, path| options.violations(path));
+        let options = options.history(!self.no_history);
         let report = watched(|control| judge(&project, options.control(control)))?;
         self.format.print(&report)?;
         Ok(report.exit_code())
