@@ -168,7 +168,7 @@ fn check_select(select: &mut Select) -> Result<(), SqlError> {
         (!lateral_views.is_empty(), "`LATERAL VIEW`"),
         (prewhere.is_some(), "`PREWHERE`"),
         (!connect_by.is_empty(), "`CONNECT BY`"),
-        (!modifiers.is_empty(), "`WITH ROLLUP` or `WITH CUBE`, unlike `GROUP BY ROLLUP (…)`,"),
+        (!modifiers.is_empty(), "`WITH ROLLUP` or `WITH CUBE`"),
         (cluster_by.len() + distribute_by.len() + sort_by.len() > 0, "`CLUSTER BY`, `DISTRIBUTE BY` or `SORT BY`"),
     ])
     .and_then(|()| from.iter_mut().try_for_each(check_joins))

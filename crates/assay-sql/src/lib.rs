@@ -25,7 +25,7 @@ pub use sqlparser;
 
 pub use bound::{Binding, Bound, INPUT_VIEW, ROW_ALIAS};
 pub use builder::{Aggregate, Comparison, Condition, Operand, Test};
-pub use dialect::{Dialect, compile_java_regex, function_names};
+pub use dialect::{Dialect, compile_java_regex, function_names, is_aggregate};
 pub use error::SqlError;
 pub use join::{Join, JoinType};
 pub use literal::Literal;

@@ -50,7 +50,6 @@ pub(crate) fn children(expr: &mut Expr) -> Option<Vec<&mut Expr>> {
             let arms = conditions.iter_mut().flat_map(|arm| [&mut arm.condition, &mut arm.result]);
             operand.as_deref_mut().into_iter().chain(arms).chain(else_result.as_deref_mut()).collect()
         }
-        GroupingSets(sets) | Cube(sets) | Rollup(sets) => sets.iter_mut().flatten().collect(),
         Tuple(items) => items.iter_mut().collect(),
         Array(array) => array.elem.iter_mut().collect(),
         Interval(interval) => vec![&mut interval.value],

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow::datatypes::DataType;
 use datafusion::common::ScalarValue;
 use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
-use datafusion::logical_expr::{BinaryExpr, Case, Expr, Operator};
+use datafusion::logical_expr::{BinaryExpr, Case, Expr, Operator, lit};
 use indexmap::IndexSet;
 
 use super::foreign::Foreign;
@@ -115,8 +115,9 @@ impl Program {
             {
                 Node::Compare(*op, two(self, left, right)?)
             }
-            Expr::Case(Case { expr: None, when_then_expr, else_expr: None })
+            Expr::Case(Case { expr: operand, when_then_expr, else_expr: None })
                 if let [(condition, value)] = when_then_expr.as_slice()
+                    && operand.as_deref().is_none_or(|operand| *operand == lit(true))
                     && is_boolean(self, value) =>
             {
                 Node::OnlyWhere(two(self, condition, value)?)

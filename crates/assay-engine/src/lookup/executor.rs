@@ -7,6 +7,7 @@ use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
 use datafusion::execution::{SessionState, SessionStateBuilder};
 use datafusion::logical_expr::LogicalPlan;
+use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
 use datafusion::physical_plan::collect;
 use datafusion::prelude::SessionConfig;
 use tokio::runtime::Runtime;
@@ -60,7 +61,12 @@ impl Executor {
             config.options_mut().optimizer.enable_join_dynamic_filter_pushdown = false;
             config.options_mut().optimizer.enable_topk_dynamic_filter_pushdown = false;
             config.options_mut().optimizer.enable_aggregate_dynamic_filter_pushdown = false;
-            SessionStateBuilder::new().with_config(config).build()
+            // It guesses which expressions can be NULL in two ways, and refuses a plan where they differ.
+            config.options_mut().execution.skip_physical_aggregate_schema_check = true;
+            // Merging filters again would undo the order that keeps a conversion from the rows that can't take it.
+            let mut rules = PhysicalOptimizer::new().rules;
+            rules.retain(|rule| !rule.name().starts_with("FilterPushdown"));
+            SessionStateBuilder::new().with_config(config).with_physical_optimizer_rules(rules).build()
         })
     }
 

@@ -56,11 +56,11 @@ pub(crate) fn to_number(term: &Term, on_bad: OnBad) -> Result<Term> {
     }
 }
 
-/// Text as a decimal, rounded half away from zero.
-pub(crate) fn to_decimal(text: &Term, precision: u8, scale: u8, on_bad: OnBad) -> Term {
+/// Text or a number as a decimal, rounded half away from zero.
+pub(crate) fn to_decimal(value: &Term, precision: u8, scale: u8, on_bad: OnBad) -> Term {
     let returns = DataType::Decimal128(precision, scale as i8);
-    let kernel = ToDecimal { precision, scale, decimal_comma: text.decimal_comma, on_bad };
-    Term::new(kernel.call(vec![text.expr.clone()], returns.clone()), returns)
+    let kernel = ToDecimal { precision, scale, decimal_comma: value.decimal_comma, on_bad };
+    Term::new(kernel.call(vec![value.expr.clone()], returns.clone()), returns)
 }
 
 /// The nearest float, with one zero and one NaN.
@@ -149,9 +149,13 @@ struct ToDecimal {
 }
 
 impl ToDecimal {
-    fn units(&self, text: &str) -> Option<i128> {
-        let number = match parse_number(text, self.decimal_comma)? {
-            Number::Float(value) => parse_number(&format!("{value:.*}", usize::from(self.scale)), false)?,
+    fn units(&self, number: Number) -> Option<i128> {
+        let number = match number {
+            // A float counts as its shortest spelling, unless that has more digits than a decimal.
+            Number::Float(value) => match parse_number(&value.to_string(), false)? {
+                Number::Float(_) => parse_number(&format!("{value:.*}", usize::from(self.scale)), false)?,
+                exact => exact,
+            },
             exact => exact,
         };
         let units = match units_around(number, self.scale)? {
@@ -167,7 +171,9 @@ impl ToDecimal {
 
 impl Kernel for ToDecimal {
     fn run(&self, arguments: &[ArrayRef]) -> Result<ArrayRef> {
-        let units: Decimal128Array = arguments[0].as_string_view().iter().map(|text| self.units(text?)).collect();
+        let (source, read) = (&arguments[0], number::reader(&arguments[0], self.decimal_comma));
+        let units: Decimal128Array =
+            (0..source.len()).map(|row| self.units(source.is_valid(row).then(|| read(row))??)).collect();
         let wanted = format!("a number of up to {} digits before the point", self.precision - self.scale);
         let converted = Arc::new(units.with_precision_and_scale(self.precision, self.scale as i8)?);
         self.on_bad.enforce(&arguments[0], converted, &wanted)

@@ -31,8 +31,13 @@ fn balanced(operator: Operator, mut conditions: Vec<Expr>) -> Expr {
 
 /// The first value whose condition is TRUE.
 pub(crate) fn choose(branches: impl IntoIterator<Item = (Expr, Expr)>, otherwise: Option<Expr>) -> Expr {
-    let branches = branches.into_iter().map(|(condition, value)| (Box::new(condition), Box::new(value)));
-    Expr::Case(Case::new(None, branches.collect(), otherwise.map(Box::new)))
+    let branches: Vec<_> =
+        branches.into_iter().map(|(condition, value)| (Box::new(condition), Box::new(value))).collect();
+    let can_reject =
+        branches.iter().flat_map(|(condition, value)| [&**condition, value]).chain(&otherwise).any(rejects_values);
+    // DataFusion turns a plain CASE of booleans into AND and OR, which evaluate every branch on every row.
+    let operand = can_reject.then(|| Box::new(lit(true)));
+    Expr::Case(Case::new(operand, branches, otherwise.map(Box::new)))
 }
 
 /// `value` where `condition` is TRUE, and NULL elsewhere.

@@ -120,8 +120,11 @@ impl Rewriter {
             (Dialect::Spark, _) if is_integer && !is_try => tree::call("assay_truncate", [value, tree::boolean(true)]),
             (Dialect::Spark | Dialect::Tsql, _) if is_integer => tree::call("assay_truncate", [value]),
             (Dialect::Tsql, DataType::Date | DataType::Timestamp(..)) => {
-                let formats = formats::tsql_readings(self.style(style)?)?.into_iter().map(tree::text);
-                tree::call("assay_read_time", [value, tree::boolean(is_try)].into_iter().chain(formats))
+                let style = self.style(style)?;
+                let formats = formats::tsql_readings(style)?.into_iter().map(tree::text);
+                // Only a style asks how a value that is a date already was written.
+                let function = if style == 0 { "assay_as_time" } else { "assay_read_time" };
+                tree::call(function, [value, tree::boolean(is_try)].into_iter().chain(formats))
             }
             (Dialect::Tsql, DataType::Text) => {
                 let text = match self.style(style)? {

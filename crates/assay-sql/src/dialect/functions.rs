@@ -19,7 +19,7 @@ const SCALARS: &str = "abs acos acosh array_contains array_distinct array_elemen
     trunc";
 
 const AGGREGATES: &str = "approx_distinct approx_median approx_percentile_cont array_agg avg bit_and bit_or bit_xor \
-    bool_and bool_or corr count covar_pop covar_samp first_value grouping last_value max median min percentile_cont \
+    bool_and bool_or corr count covar_pop covar_samp first_value last_value max median min percentile_cont \
     regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope stddev stddev_pop stddev_samp string_agg sum var_pop \
     var_samp";
 
@@ -40,7 +40,7 @@ pub(super) fn takes_many_rows(name: &str) -> bool {
 }
 
 /// Whether a rewritten call is to an aggregate.
-pub(crate) fn is_aggregate(function: &Function) -> bool {
+pub fn is_aggregate(function: &Function) -> bool {
     lists(AGGREGATES, &tree::function_name(function))
 }
 

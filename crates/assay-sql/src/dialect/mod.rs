@@ -17,8 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sqlparser::ast::{Expr, Query, Select, TableFactor, VisitMut, VisitorMut};
 
-pub use self::functions::function_names;
-pub(crate) use self::functions::is_aggregate;
+pub use self::functions::{function_names, is_aggregate};
 pub use self::regex::compile_java_regex;
 use crate::SqlError;
 use crate::error::{flow, outcome};

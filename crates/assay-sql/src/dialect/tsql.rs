@@ -8,7 +8,7 @@ pub(super) const RECIPES: &[Recipe] = &[
     ("isnull", "coalesce($1, $2)"),
     ("iif", "CASE WHEN $1 THEN $2 ELSE $3 END"),
     ("isnumeric", r"CASE WHEN regexp_like($1::text, '^ *[-+]? *[$£€¥]? *[-+]?([0-9][0-9,]*[.]?[0-9]*|[.][0-9]+)([eEdD][-+]?[0-9]+)? *$') THEN 1 ELSE 0 END"),
-    ("isdate", "CASE WHEN assay_read_time($1, true, '%Y-%m-%d', '%Y-%m-%d %H:%M:%S%.f', '%Y-%m-%dT%H:%M:%S%.f', '%Y-%m-%d %H:%M', \
+    ("isdate", "CASE WHEN assay_as_time($1, true, '%Y-%m-%d', '%Y-%m-%d %H:%M:%S%.f', '%Y-%m-%dT%H:%M:%S%.f', '%Y-%m-%d %H:%M', \
         '%Y%m%d', '%Y/%m/%d', '%m/%d/%Y', '%m/%d/%Y %H:%M:%S%.f', '%m/%d/%Y %H:%M', '%m-%d-%Y', '%d %b %Y', '%b %d %Y', '%b %d, %Y') \
         >= '1753-01-01'::timestamp THEN 1 ELSE 0 END"),
 
