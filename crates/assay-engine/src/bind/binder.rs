@@ -108,6 +108,14 @@ impl<'a> Binder<'a> {
         self.reads_sensitive
     }
 
+    /// Binds a part of a check, and tells whether that part reads a sensitive column.
+    pub fn watching_sensitive<T>(&mut self, bind: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let before = std::mem::take(&mut self.reads_sensitive);
+        let (bound, reads_sensitive) = (bind(self), self.reads_sensitive);
+        self.reads_sensitive |= before;
+        (bound, reads_sensitive)
+    }
+
     /// Leaves out the rows for which a predicate isn't TRUE.
     pub fn restrict(&mut self, filter: &Template, slots: &IndexMap<String, Binding>) -> Result<()> {
         let evidence = std::mem::take(&mut self.evidence);
@@ -138,8 +146,13 @@ impl<'a> Binder<'a> {
 
     /// Whether another evaluated row has the same key. Never NULL.
     pub fn is_repeated(&self, key: &[Term], nulls: NullKeys) -> Expr {
+        self.is_repeated_in(&self.view, key, nulls)
+    }
+
+    /// The same for the rows of any view, on which alone it can be evaluated.
+    pub fn is_repeated_in(&self, view: &View, key: &[Term], nulls: NullKeys) -> Expr {
         let keys: Vec<_> = key.iter().map(keys::groupable).collect();
-        self.probe(Source::Duplicates { view: self.view.clone(), keys: keys.clone() }, nulls, keys).found()
+        self.shared.probe(Source::Duplicates { view: view.clone(), keys: keys.clone() }, nulls, view, keys).found()
     }
 
     /// A plan of one row, which is run before the check concludes.

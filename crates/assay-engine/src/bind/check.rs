@@ -114,6 +114,8 @@ pub(crate) struct Conclusion {
     pub missing: Option<u64>,
     /// Sentences about figures: the message of a whole-table verdict, and appended to any other.
     pub notes: Vec<String>,
+    /// The heading under which the message goes on to list the values that fail most often.
+    pub culprits: Option<&'static str>,
     /// Figures for the history. Those of operands are kept too.
     pub metrics: Vec<Metric>,
 }

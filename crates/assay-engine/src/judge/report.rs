@@ -9,6 +9,7 @@ use super::conclude::conclude;
 use super::pass::Pass;
 use super::rows::{JudgedRows, Standing};
 use super::units::Units;
+use super::why::listed;
 use crate::bind::{BoundTable, Concluded, Job, TableVerdict};
 use crate::error::{Error, Result};
 use crate::lookup::Executor;
@@ -61,6 +62,10 @@ fn measurement(units: &Units, pass: &Pass, place: usize, Concluded { tally, conc
     let unit = units.units[place].as_ref().ok();
     let names_rows = conclusion.table == TableVerdict::Passed && tally.failed > 0;
     let why = unit.and_then(|unit| unit.evidence.as_ref()).filter(|_| names_rows);
+    let why = why.map(|evidence| {
+        std::mem::take(&mut *pass.causes[place].lock()).why(evidence, units.view.relation.table.files())
+    });
+    let culprits = conclusion.culprits.zip(why.as_ref().and_then(listed));
     Measurement {
         evaluated: tally.evaluated,
         failed: tally.failed,
@@ -70,10 +75,12 @@ fn measurement(units: &Units, pass: &Pass, place: usize, Concluded { tally, conc
         observed: conclusion.observed,
         missing: conclusion.missing,
         failure: unit.map(|unit| unit.failure.clone()).unwrap_or_default(),
-        notes: conclusion.notes,
-        why: why.map(|evidence| {
-            std::mem::take(&mut *pass.causes[place].lock()).why(evidence, units.view.relation.table.files())
-        }),
+        notes: culprits
+            .map(|(heading, list)| format!("{heading}: {list}"))
+            .into_iter()
+            .chain(conclusion.notes)
+            .collect(),
+        why,
     }
 }
 

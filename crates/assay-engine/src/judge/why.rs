@@ -1,7 +1,7 @@
 //! What a check's failing rows have in common.
 
 use arrow::array::{Array, StringViewArray};
-use assay_model::{BadValue, SampleRow, SourceFile, Why};
+use assay_model::{BadValue, SampleRow, SourceFile, Why, grouped};
 use foldhash::HashMap;
 
 use super::evidence::Violations;
@@ -114,6 +114,28 @@ impl Causes {
             }
         }
     }
+}
+
+/// The commonest values for a message, or the first if there are too many to count. `None` if they are sensitive.
+pub(super) fn listed(why: &Why) -> Option<String> {
+    let spell = |values: Vec<&Option<String>>| {
+        let texts: Vec<_> = values.into_iter().map(|value| value.as_deref().unwrap_or("NULL")).collect();
+        if let [only] = texts[..] { only.to_owned() } else { format!("({})", texts.join(", ")) }
+    };
+    let shown: Vec<_> = match why.distinct_is_exact {
+        true => why.commonest.iter().map(|bad| spell(bad.values.iter().collect())).collect(),
+        false => why
+            .samples
+            .iter()
+            .map(|row| spell(why.columns.iter().filter_map(|name| row.values.get(name)).collect()))
+            .collect(),
+    };
+    let rest = match why.distinct.checked_sub(shown.len() as u64)? {
+        0 => String::new(),
+        more if why.distinct_is_exact => format!(" and {} more", grouped(more)),
+        _ => " and many more".to_owned(),
+    };
+    Some(shown.join(", ") + &rest)
 }
 
 fn shown(texts: &StringViewArray, index: usize) -> Option<String> {

@@ -107,18 +107,18 @@ impl Mismatches {
             .aggregate(tuple(), [sum(ident("sign")).alias("spare")])?
             .filter(spare.expr.clone().not_eq(lit(0i64)))?;
 
-        let (mut missing, mut detail) = (spare.expr.clone(), None);
+        let (mut missing, mut details) = (spare.expr.clone(), Vec::new());
         if !key.is_empty() {
             // A changed row is a failure, and not a missing row as well.
             let mut by_key = Windows::whole(tuple().take(key.len()).collect());
             let balance = by_key.apply(sum_udaf(), &spare, false)?.expr;
             missing = choose([(by_key.row_number().expr.eq(lit(1i64)), balance)], Some(lit(0i64)));
-            detail =
-                Some(explain(&mut by_key, &spare, compared.iter().map(|(name, _)| name).zip(&values[key.len()..]))?);
+            details = explain(&mut by_key, &spare, compared.iter().map(|(name, _)| name).zip(&values[key.len()..]))?;
             plan = by_key.over(plan)?;
         }
         let outputs = [spare.expr.lt(lit(0i64)).alias("fails"), missing.alias("missing")];
-        let plan = plan.project(tuple().chain(outputs).chain(detail.map(|detail| detail.alias("detail"))))?.build()?;
+        let details = details.into_iter().enumerate().map(|(place, detail)| detail.alias(format!("detail{place}")));
+        let plan = plan.project(tuple().chain(outputs).chain(details))?.build()?;
         let probe = binder.probe(Source::Keyed { plan, keys: values.len() }, NullKeys::Match, ours);
         Ok(Self { probe, has_key: !key.is_empty() })
     }
@@ -133,6 +133,18 @@ impl Mismatches {
         self.has_key.then(|| self.probe.column(2, TEXT).expr)
     }
 
+    /// For each compared column, how many rows differ in it from the one row with their key.
+    pub fn changes(&self) -> Result<Vec<u64>> {
+        Ok(self
+            .probe
+            .lookup
+            .columns()?
+            .iter()
+            .skip(3)
+            .map(|changed| changed.as_boolean().true_count() as u64)
+            .collect())
+    }
+
     /// The reference's rows that are left over.
     pub fn missing(&self) -> Result<u64> {
         let balances = self.probe.lookup.columns()?[1].as_primitive::<Int64Type>();
@@ -140,22 +152,26 @@ impl Mismatches {
     }
 }
 
+/// What is wrong with a row in words, and then whether each compared column changed.
 fn explain<'a>(
     by_key: &mut Windows,
     spare: &Term,
     compared: impl Iterator<Item = (&'a String, &'a Term)>,
-) -> Result<Expr> {
+) -> Result<Vec<Expr>> {
     let is_theirs = spare.expr.clone().gt(lit(0i64));
     let text = |text: &str| Term::of_text(text).expr;
     let changed = compared.map(|(name, ours)| {
         let theirs = Term::new(only_where(is_theirs.clone(), ours.expr.clone()), ours.data_type.clone());
         let theirs = by_key.figure(Function::Max, &theirs)?;
-        Ok(only_where(binary_expr(ours.expr.clone(), Operator::IsDistinctFrom, theirs.expr), text(name)))
+        let differs = binary_expr(ours.expr.clone(), Operator::IsDistinctFrom, theirs.expr);
+        Ok((only_where(differs.clone(), text(name)), differs))
     });
-    let changed = changed.collect::<Result<Vec<_>>>()?;
+    let (changed, differences): (Vec<_>, Vec<_>) = changed.collect::<Result<_>>()?;
     let partners = by_key.count_where(is_theirs)?.expr;
+    let is_changed = spare.expr.clone().lt(lit(0i64)).and(partners.clone().eq(lit(1i64)));
     let one_partner = (!changed.is_empty())
         .then(|| (partners.clone().eq(lit(1i64)), joined(" ", vec![text("differs in"), joined(", ", changed)])));
     let no_partner = (partners.eq(lit(0i64)), text("no unmatched row has its key"));
-    Ok(choose(one_partner.into_iter().chain([no_partner]), Some(text("differs from every row with its key"))))
+    let words = choose(one_partner.into_iter().chain([no_partner]), Some(text("differs from every row with its key")));
+    Ok([words].into_iter().chain(differences.into_iter().map(|differs| is_changed.clone().and(differs))).collect())
 }

@@ -17,7 +17,7 @@ use crate::values::logic::{any, choose};
 use crate::values::text::joined;
 use crate::values::{Kind, TEXT, Term};
 
-pub(super) struct Measured {
+pub(crate) struct Measured {
     pub function: Function,
     pub value: Term,
     /// Whether the value is NaN or doesn't convert, which fails any figure that it belongs in.
@@ -29,7 +29,7 @@ pub(super) struct Measured {
 }
 
 /// A figure, and how many values spoil it.
-pub(super) struct Figured {
+pub(crate) struct Figured {
     pub figure: Term,
     pub spoilers: Term,
 }
@@ -95,7 +95,7 @@ impl Figured {
     }
 
     /// NULL if there is no figure.
-    pub fn fails(&self, bounds: &Bounds) -> Result<Term> {
+    pub(super) fn fails(&self, bounds: &Bounds) -> Result<Term> {
         Ok(Term::boolean(any([self.is_spoiled(), !bounds.contain(&self.figure)?])))
     }
 

@@ -12,7 +12,7 @@ mod has_schema;
 mod in_range;
 pub(crate) mod length;
 mod lists;
-mod measured;
+pub(crate) mod measured;
 pub(crate) mod operand;
 mod patterns;
 mod presence;

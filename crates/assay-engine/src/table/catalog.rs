@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use assay_io::{LoadOptions, Source};
 use assay_model::{Project, Table};
-use assay_sql::{Binding, INPUT_VIEW, Template, find_column};
+use assay_sql::{Binding, INPUT_VIEW, TableNames, Template, find_column};
 use indexmap::IndexMap;
 
 use super::Relation;
@@ -42,6 +42,11 @@ impl<'a> Needs<'a> {
         self.monitored.expect("a table is monitored before its rules name columns")
     }
 
+    /// What the monitored table's rules may call other tables.
+    pub fn table_names(&self) -> TableNames {
+        self.project.table_names(self.monitored())
+    }
+
     /// Columns of the monitored table.
     pub fn columns(&self, names: impl IntoIterator<Item = impl AsRef<str>>) {
         self.columns_of(&self.monitored().name, names);
@@ -68,7 +73,7 @@ impl<'a> Needs<'a> {
             let source = sources.get(table).ok_or_else(String::new)?.source.as_ref().map_err(Error::to_string)?;
             Ok(source.names().to_vec())
         };
-        let bound = template.bind(slots, &self.project.table_names(self.monitored()), &names);
+        let bound = template.bind(slots, &self.table_names(), &names);
         for (table, columns) in bound.into_iter().flat_map(|bound| bound.reads) {
             self.want(if table == INPUT_VIEW { &self.monitored().name } else { &table }, |_| columns);
         }

@@ -1,0 +1,30 @@
+//! `CustomSql`.
+
+use assay_io::convert::parse_number;
+use assay_sql::Template;
+use indexmap::IndexMap;
+
+use super::gauge::{Gauge, Observation};
+use crate::bind::Binder;
+use crate::error::Result;
+use crate::sql;
+use crate::values::number::to_float;
+
+pub(super) fn cell(query: &Template, binder: &mut Binder) -> Result<Gauge> {
+    let (figure, reads_sensitive) = binder.watching_sensitive(|binder| sql::cell(binder, query));
+    let figure = figure?;
+    let gauge = Gauge::of_table("the query's result", move |_| {
+        let cell = &figure.readings()?[0];
+        let converted = || cell.boolean().map(f64::from).or_else(|| parse_number(&cell.text(), false).map(to_float));
+        Ok(match cell.float().or_else(converted) {
+            Some(number) => Observation::of(number),
+            None if cell.is_null() => Observation::of(0.0),
+            None => Observation::spoilt("the query's result cannot be read as a number".to_owned()),
+        })
+    });
+    Ok(gauge.secret_if(reads_sensitive))
+}
+
+pub(super) fn good_rows(query: &Template, binder: &mut Binder) -> Result<Gauge> {
+    sql::rule(binder, query, &IndexMap::new()).map(Gauge::of_rows)
+}
