@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use assay::{Error, Options, Project, Report, render};
 use clap::{Args, ValueEnum};
 
+use super::history::StoreArg;
 use super::selection::Selection;
 use crate::terminal;
 use crate::watch::watched;
@@ -23,6 +24,17 @@ pub struct RunArgs {
     /// Neither read nor record earlier runs
     #[arg(long)]
     no_history: bool,
+    #[command(flatten)]
+    store: StoreArg,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    run: RunArgs,
+    /// Try the checks on this many rows of each table, and record nothing
+    #[arg(long, value_name = "N")]
+    sample: Option<u64>,
 }
 
 /// The forms of a report.
@@ -49,14 +61,15 @@ impl RunArgs {
     /// Loads the project, has `judge` make its report, and prints that.
     pub fn judge(&self, judge: impl FnOnce(&Project, Options) -> Result<Report, Error>) -> Result<u8, Error> {
         let project = self.selection.load()?;
-        let options = self.violations.iter().fold(self.selection.options(), |options, path| options.violations(path));
-        let options = options.history(!self.no_history);
+        let options = self.selection.options().history(!self.no_history);
+        let options = self.violations.iter().fold(options, Options::violations);
+        let options = self.store.url().into_iter().fold(options, Options::store);
         let report = watched(|control| judge(&project, options.control(control)))?;
         self.format.print(&report)?;
         Ok(report.exit_code())
     }
 }
 
-pub fn run(args: RunArgs) -> Result<u8, Error> {
-    args.judge(|project, options| assay::check(project, &options))
+pub fn run(args: CheckArgs) -> Result<u8, Error> {
+    args.run.judge(|project, options| assay::check(project, &args.sample.into_iter().fold(options, Options::sample)))
 }

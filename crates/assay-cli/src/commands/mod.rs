@@ -2,8 +2,12 @@
 
 mod check;
 mod explain;
+mod history;
+mod rejects;
+mod replay;
 mod rules;
 mod selection;
+mod test;
 mod validate;
 
 use assay::Error;
@@ -14,7 +18,23 @@ use crate::terminal;
 #[derive(Subcommand)]
 pub enum Command {
     /// Judge a project's tables and report; nothing is published
-    Check(check::RunArgs),
+    Check(check::CheckArgs),
+    /// Judge, quarantine the rejected rows, and publish the accepted ones if every gate is open
+    Run(check::RunArgs),
+    /// Check corrected rows again, and publish those that pass
+    Replay(replay::Args),
+    /// Run the rules' own tests
+    Test(test::Args),
+    /// List recorded runs
+    Runs(history::RunsArgs),
+    /// Show a recorded run, with the rules that were in force
+    Show(history::ShowArgs),
+    /// List or export recorded violations, or set their disposition
+    Rejects(rejects::Args),
+    /// Show a table's score and violations over time
+    History(history::TableArgs),
+    /// Forget old evidence or old runs
+    Prune(history::PruneArgs),
     /// Find the mistakes in a project, without reading any data
     Validate(validate::Args),
     /// List the rules, or explain one
@@ -29,6 +49,14 @@ impl Command {
     pub fn run(self) -> Result<u8, Error> {
         match self {
             Self::Check(args) => check::run(args),
+            Self::Run(args) => args.judge(|project, options| assay::run(project, &options)),
+            Self::Replay(args) => replay::run(args),
+            Self::Test(args) => test::run(args),
+            Self::Runs(args) => history::runs(args),
+            Self::Show(args) => history::show(args),
+            Self::Rejects(args) => rejects::run(args),
+            Self::History(args) => history::table(args),
+            Self::Prune(args) => history::prune(args),
             Self::Validate(args) => validate::run(args),
             Self::Rules(args) => rules::run(args),
             Self::Explain(args) => explain::run(args),
@@ -42,4 +70,14 @@ impl Command {
 pub enum TextOrJson {
     Text,
     Json,
+}
+
+impl TextOrJson {
+    /// Prints the text, which is told whether to use colour, or the JSON object after the version of its form.
+    pub fn print(self, text: impl FnOnce(bool) -> String, mut json: serde_json::Value) -> Result<(), Error> {
+        if let Some(object) = json.as_object_mut() {
+            object.shift_insert(0, "format".into(), 1.into());
+        }
+        terminal::print(&if self == Self::Text { text(terminal::colour()) } else { format!("{json:#}\n") })
+    }
 }
