@@ -171,7 +171,7 @@ fn explain<'a>(
     let is_changed = spare.expr.clone().lt(lit(0i64)).and(partners.clone().eq(lit(1i64)));
     let one_partner = (!changed.is_empty())
         .then(|| (partners.clone().eq(lit(1i64)), joined(" ", vec![text("differs in"), joined(", ", changed)])));
-    let no_partner = (partners.eq(lit(0i64)), text("no unmatched row has its key"));
+    let no_partner = (partners.eq(lit(0i64)), text("its key has no partner"));
     let words = choose(one_partner.into_iter().chain([no_partner]), Some(text("differs from every row with its key")));
     Ok([words].into_iter().chain(differences.into_iter().map(|differs| is_changed.clone().and(differs))).collect())
 }

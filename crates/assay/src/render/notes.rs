@@ -22,7 +22,7 @@ pub(super) fn of_table(table: &TableReport) -> Vec<Note> {
         texts.iter().map(|text| Note { tone, label, text: text.clone() }).collect()
     };
     let mut notes = Vec::from_iter(sample(table));
-    notes.extend(each(Tone::Bad, "blocked", &shortened(&table.reasons)));
+    notes.extend(each(Tone::Bad, "blocked", &reasons(table)));
     notes.extend(each(Tone::Bad, "error", table.error.as_slice()));
     notes.extend(table.publish.iter().map(|to| delivery("publish", to)));
     notes.extend(table.quarantine.iter().map(|to| delivery("quarantine", to)));
@@ -30,13 +30,15 @@ pub(super) fn of_table(table: &TableReport) -> Vec<Note> {
     notes
 }
 
-/// The checks below repeat all but the last reason, which may be about the rows instead.
-fn shortened(reasons: &[String]) -> Vec<String> {
-    match reasons {
-        [first, second, between @ .., last] if between.len() > 1 => {
-            vec![first.clone(), second.clone(), format!("by {} more, as below", between.len()), last.clone()]
+/// The reasons start with one for each check that blocks. Many of those become one, as the checks are listed anyway.
+fn reasons(table: &TableReport) -> Vec<String> {
+    const MOST_NAMED: usize = 3;
+    let blocking = table.checks.iter().filter(|check| check.blocks()).count();
+    match table.reasons.get(blocking..) {
+        Some(others) if blocking > MOST_NAMED && table.rows.is_some() => {
+            [&[format!("by {} below", counted(blocking as u64, "check"))], others].concat()
         }
-        _ => reasons.to_vec(),
+        _ => table.reasons.clone(),
     }
 }
 

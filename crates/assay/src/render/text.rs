@@ -1,7 +1,7 @@
 //! The report for a terminal.
 
 use anstyle::Style;
-use assay_model::{Certainty, CheckReport, Gate, GateState, Level, Report, Status, TableReport, counted, grouped};
+use assay_model::{BadValue, Certainty, CheckReport, Gate, GateState, Layer, Level, Report, Status, TableReport, counted, grouped};
 
 use super::notes::{self, Tone};
 use super::page::Page;
@@ -11,6 +11,8 @@ use super::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, wording};
 const NAME_WIDTH: usize = 44;
 /// Of the lines under a check's name.
 const DETAIL_INDENT: usize = 9;
+/// Below the commonest bad values, sample rows only show where to look.
+const SAMPLES_BESIDE_VALUES: usize = 3;
 
 /// The report as text, failures first. With `colour`, it holds ANSI styles.
 pub fn text(report: &Report, colour: bool) -> String {
@@ -98,20 +100,27 @@ impl Page {
             self.line(indent, &[(DIM, certainty)]);
         }
         let Some(why) = &check.why else { return };
-        if let Some(heading) = wording::why_heading(check, why) {
-            self.line(indent, &[(PLAIN, &format!("{heading}:"))]);
-            let width = why.commonest.iter().map(|bad| grouped(bad.rows).len()).max().unwrap_or(0);
-            for bad in &why.commonest {
-                self.line(
-                    indent + 2,
-                    &[(DIM, &format!("{:>width$} × ", grouped(bad.rows))), (PLAIN, &wording::bad_value(bad))],
-                );
-            }
+        let heading = wording::why_heading(check, why);
+        if let Some(heading) = &heading {
+            self.commonest(indent, heading, &why.commonest);
         }
-        let places: Vec<_> = why.samples.iter().map(|sample| wording::sample_place(table, sample)).collect();
+        let samples = why.samples.iter().take(if heading.is_some() { SAMPLES_BESIDE_VALUES } else { usize::MAX });
+        let places: Vec<_> = samples.map(|sample| wording::sample_place(table, sample)).collect();
         let width = widest(&places);
         for (place, sample) in places.iter().zip(&why.samples) {
             self.line(indent, &[(DIM, &format!("{place:<width$}  ")), (PLAIN, &wording::sample_values(sample))]);
+        }
+    }
+
+    fn commonest(&mut self, indent: usize, heading: &str, values: &[BadValue]) {
+        if let [only] = values {
+            return self.plain(indent, &format!("{heading}: {}", wording::bad_value(only)));
+        }
+        self.plain(indent, &format!("{heading}:"));
+        let width = values.iter().map(|bad| grouped(bad.rows).len()).max().unwrap_or(0);
+        for bad in values {
+            let count = format!("{:>width$} × ", grouped(bad.rows));
+            self.line(indent + 2, &[(DIM, &count), (PLAIN, &wording::bad_value(bad))]);
         }
     }
 
@@ -123,10 +132,9 @@ impl Page {
         let width = widest(passes.iter().map(|check| &check.name));
         for check in passes {
             let judged_none = check.unknown == check.evaluated;
-            let is_figure =
-                check.observed.is_some() && check.level == Level::Dataset && check.failed + check.unknown == 0;
+            let is_of_table = check.level == Level::Dataset && (check.observed.is_some() || check.layer == Layer::Structure);
             let (first, second) = match wording::rates(check) {
-                Some(rates) if !is_figure => {
+                Some(rates) if !is_of_table || check.failed + check.unknown > 0 => {
                     (rates, (check.failed > 0 || judged_none || check.observed.is_some()).then_some(&check.message))
                 }
                 _ => (check.message.clone(), None),

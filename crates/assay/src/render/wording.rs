@@ -100,7 +100,8 @@ pub(super) fn value(value: &Option<String>) -> String {
 /// "7,602 rows are 4 values of customer_id", if the commonest values say more than the sample rows do.
 pub(super) fn why_heading(check: &CheckReport, why: &Why) -> Option<String> {
     let repeats = why.commonest.iter().any(|bad| bad.rows > 1);
-    (repeats && !why.columns.is_empty()).then(|| {
+    let is_null_alone = matches!(why.commonest.as_slice(), [only] if only.detail.is_none() && only.values == [None]);
+    (repeats && !is_null_alone && !why.columns.is_empty()).then(|| {
         let at_least = if why.distinct_is_exact { "" } else { "at least " };
         let (rows, values) = (counted(check.failed, "row"), counted(why.distinct, "value"));
         let part = if why.distinct > why.commonest.len() as u64 { "; the commonest" } else { "" };
