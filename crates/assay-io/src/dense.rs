@@ -1,16 +1,39 @@
 //! Moves plain values into place: out of a dictionary, and around NULLs.
 
-use arrow::buffer::NullBuffer;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, DictionaryArray, PrimitiveArray};
+use arrow::buffer::{NullBuffer, ScalarBuffer};
+use arrow::datatypes::{ArrowDictionaryKeyType, ArrowNativeType};
+
+use crate::vector::vectorized;
 
 /// Adds the `entries` at `keys` to `out`; `None` if a key has no entry.
 pub(crate) fn gather<T: Copy>(entries: &[T], keys: &[u32], out: &mut Vec<T>) -> Option<()> {
-    let Some(last) = entries.len().checked_sub(1) else { return keys.is_empty().then_some(()) };
-    let mut largest = 0;
-    out.extend(keys.iter().map(|&key| {
-        largest = largest.max(key);
-        entries[last.min(key as usize)]
-    }));
-    (largest as usize <= last).then_some(())
+    are_below(keys, entries.len()).then_some(())?;
+    out.extend(keys.iter().map(|&key| entries[key as usize]));
+    Some(())
+}
+
+/// A dictionary array; `None` if a key has no word, even where it is NULL. Arrow's own check goes key by key.
+pub(crate) fn coded<K: ArrowDictionaryKeyType<Native: Ord>>(
+    keys: ScalarBuffer<K::Native>,
+    nulls: Option<NullBuffer>,
+    words: ArrayRef,
+) -> Option<ArrayRef> {
+    are_below(&keys, words.len()).then_some(())?;
+    // SAFETY: every key is the place of a word.
+    #[allow(unsafe_code)]
+    Some(Arc::new(unsafe { DictionaryArray::new_unchecked(PrimitiveArray::<K>::new(keys, nulls), words) }))
+}
+
+fn are_below<K: ArrowNativeType + Ord>(keys: &[K], count: usize) -> bool {
+    let Some(&first) = keys.first() else { return true };
+    let (least, most) = vectorized(
+        #[inline(always)]
+        || keys.iter().fold((first, first), |(least, most), &key| (key.min(least), key.max(most))),
+    );
+    least >= K::default() && most.as_usize() < count
 }
 
 /// From one value for each valid row to one for each row, with zero where it is NULL.

@@ -8,3 +8,6 @@ pub const MAX_ROW_BYTES: usize = 128 << 20;
 
 /// The most levels of objects or structs that are opened into columns.
 pub const MAX_NESTING: usize = 64;
+
+/// The most bytes in a workbook once it is unpacked.
+pub const MAX_WORKBOOK_BYTES: u64 = 4 << 30;

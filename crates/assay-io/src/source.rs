@@ -131,6 +131,7 @@ impl Reader {
         match self {
             Self::Csv(file) => &file.hints,
             Self::Xlsx(sheet) => &sheet.hints,
+            Self::Json(file) => &file.hints,
             _ => &[],
         }
     }

@@ -1,19 +1,20 @@
 //! One sheet of an xlsx workbook. Its cells become text, as in a CSV export, and their types are inferred from that.
 
-use std::io::BufReader;
+use std::io::{self, BufReader, Read};
 use std::ops::ControlFlow;
 
 use assay_model::ReadOptions;
 use assay_sql::find_column;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use chrono::NaiveTime;
+use zip::ZipArchive;
 
 use crate::convert::spell_timestamp;
 use crate::error::{listed, quoted};
 use crate::files::{Handle, Pinned};
 use crate::guard::guarded;
 use crate::text::{Gatherer, Piece, Request};
-use crate::{IoError, MAX_COLUMNS, names};
+use crate::{IoError, MAX_COLUMNS, MAX_WORKBOOK_BYTES, names};
 
 type Workbook = Xlsx<BufReader<Handle>>;
 
@@ -33,6 +34,7 @@ pub(crate) struct Sheet {
 impl Sheet {
     pub fn open(file: Pinned, options: &ReadOptions) -> Result<Self, IoError> {
         guarded(&file.name.clone(), || {
+            verify_parts(&file)?;
             let mut workbook = workbook(&file)?;
             let (sheet, hints) = choose_sheet(&workbook, &file, options.sheet.as_deref())?;
             let mut this = Self { names: Vec::new(), hints, file, sheet, header_row: 0, first_column: 0 };
@@ -130,6 +132,21 @@ impl Sheet {
     fn error(&self, row: u32, cause: impl std::fmt::Display) -> IoError {
         self.file.error(format!("sheet {}, row {}: {cause}", quoted(&self.sheet), u64::from(row) + 1))
     }
+}
+
+/// The library stops reading a sheet at its last row, and so never reaches the checksum that shows damage.
+fn verify_parts(file: &Pinned) -> Result<(), IoError> {
+    let failed = |error: XlsxError| damaged(file, &error);
+    let mut archive = ZipArchive::new(BufReader::new(file.open()?)).map_err(|error| failed(error.into()))?;
+    if archive.decompressed_size().is_some_and(|bytes| bytes > MAX_WORKBOOK_BYTES.into()) {
+        return Err(file.error(format!("unpacked, it is over the limit of {} GiB", MAX_WORKBOOK_BYTES >> 30)));
+    }
+    let mut left = MAX_WORKBOOK_BYTES;
+    for place in 0..archive.len() {
+        let part = archive.by_index(place).map_err(|error| failed(error.into()))?;
+        left -= io::copy(&mut part.take(left), &mut io::sink()).map_err(|error| failed(error.into()))?;
+    }
+    if left > 0 { Ok(()) } else { Err(failed(io::Error::from(io::ErrorKind::FileTooLarge).into())) }
 }
 
 fn workbook(file: &Pinned) -> Result<Workbook, IoError> {

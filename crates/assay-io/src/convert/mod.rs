@@ -15,5 +15,5 @@ pub(crate) use number::{MAX_DIGITS, Numeral, is_non_finite};
 pub use number::{Number, parse_number};
 pub use spell::to_text;
 pub(crate) use spell::{spell_decimal, spell_each, spell_timestamp};
-pub(crate) use time::{MICROS_PER_DAY, Moment, days_from_civil};
+pub(crate) use time::{MICROS_PER_DAY, Moment, days_of_valid_date};
 pub use time::{parse_date, parse_timestamp};

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, DictionaryArray, Float64Array, Int32Array, new_null_array};
+use arrow::array::{Array, ArrayRef, AsArray, Float64Array, Int32Array, new_null_array};
 use arrow::compute::cast;
 use arrow::datatypes::{
     ArrowPrimitiveType, DataType, Date32Type, Date64Type, Decimal64Type, Decimal128Type, Float16Type, Float32Type,
-    Float64Type, Int32Type, Int64Type, TimeUnit, TimestampMicrosecondType, UInt8Type,
+    Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, TimeUnit, TimestampMicrosecondType, UInt8Type,
 };
 
 use super::MAX_DIGITS;
+use crate::dense::coded;
 use crate::views::Views;
 
 /// A compact form as its full type: `Int32` as `Int64`, `Decimal64` as `Decimal128`, a dictionary of text as
@@ -54,7 +55,9 @@ pub(crate) fn normalize(array: &ArrayRef) -> ArrayRef {
     use DataType::*;
     match array.data_type() {
         Int32 | Decimal64(_, 0..) | Timestamp(TimeUnit::Microsecond, None) => array.clone(),
-        Int8 | Int16 | UInt8 | UInt16 => recast(array, &Int32),
+        Int8 => Arc::new(array.as_primitive::<Int8Type>().unary::<_, Int32Type>(i32::from)),
+        Int16 => Arc::new(array.as_primitive::<Int16Type>().unary::<_, Int32Type>(i32::from)),
+        UInt8 | UInt16 => recast(array, &Int32),
         Float16 => Arc::new(array.as_primitive::<Float16Type>().unary::<_, Float64Type>(widen_half)),
         Float32 => Arc::new(array.as_primitive::<Float32Type>().unary::<_, Float64Type>(widen_single)),
         Float64 => one_zero_and_nan(array),
@@ -81,7 +84,8 @@ pub(crate) fn normalize(array: &ArrayRef) -> ArrayRef {
                 Int32 if is_compact => array.clone(),
                 UInt8 if is_compact => {
                     let keys: Int32Array = array.as_dictionary::<UInt8Type>().keys().unary(i32::from);
-                    Arc::new(DictionaryArray::new(keys, values.clone()))
+                    let (_, keys, nulls) = keys.into_parts();
+                    coded::<Int32Type>(keys, nulls, values.clone()).unwrap_or_else(|| recast(array, &Utf8View))
                 }
                 _ => normalize(&recast(array, words)),
             }

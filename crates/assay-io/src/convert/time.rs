@@ -65,22 +65,20 @@ fn with_format(text: &str, format: &str) -> Option<(i64, i32)> {
 }
 
 /// Days since 1970, for a real date in the years 1 to 9999.
-/// chrono gives the same answers, but its calls cost as much as all the rest of reading a date cell.
+fn days_from_civil(year: u32, month: u32, day: u32) -> Option<i32> {
+    let is_valid = (1..=9999).contains(&year) && NaiveDate::from_ymd_opt(year as i32, month, day).is_some();
+    is_valid.then(|| days_of_valid_date(year, month, day))
+}
+
+/// chrono gives the same answers, but not for many dates at once. This has no branch and no division.
 #[inline(always)]
-pub(crate) fn days_from_civil(year: u32, month: u32, day: u32) -> Option<i32> {
-    const MONTH_LENGTHS: [u32; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+pub(crate) fn days_of_valid_date(year: u32, month: u32, day: u32) -> i32 {
     const MARCH_OF_YEAR_0: i32 = -719_468;
-    let length = *MONTH_LENGTHS.get((month as usize).wrapping_sub(1))?;
-    if !(1..=9999).contains(&year)
-        || (day.wrapping_sub(1) >= length && NaiveDate::from_ymd_opt(year as i32, month, day).is_none())
-    {
-        return None;
-    }
     // In years that begin in March, the leap day comes last.
     let is_early = u32::from(month <= 2);
-    let (year, month) = (year - is_early, month + 12 * is_early - 3);
-    let days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 1;
-    Some(days as i32 + MARCH_OF_YEAR_0)
+    let (year, month) = (year - is_early, month + 12 * is_early);
+    let (centuries, earlier_months) = ((year * 5243) >> 19, (979 * month - 2919) >> 5);
+    (year * 365 + year / 4 - centuries + centuries / 4 + earlier_months + day - 1) as i32 + MARCH_OF_YEAR_0
 }
 
 /// A date or timestamp in a spelling that needs no format.

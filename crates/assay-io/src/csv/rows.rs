@@ -8,7 +8,9 @@ use crate::error::counted;
 use crate::text::{Chunk, Packer, Piece, Request, Span};
 
 /// The text scanned at a time, which stays in the cache while each column is taken from it.
-const WINDOW_BYTES: usize = 1 << 15;
+const WINDOW_BYTES: usize = 1 << 14;
+
+const SETTLED_ROWS: usize = 512;
 
 enum Fault {
     Width(usize),
@@ -31,6 +33,10 @@ pub(super) fn parse(file: &CsvFile, chunk: &mut Chunk, request: &Request) -> Res
             window.find_rows(&mut chunk.buffer)?;
             if invalid.is_none() {
                 window.pack(&chunk.buffer, request, &mut packers);
+            }
+            // By now each column has shown its form.
+            if rows < SETTLED_ROWS && rows + window.rows.len() >= SETTLED_ROWS {
+                packers.iter_mut().for_each(|packer| packer.reserve(length / window.scanner.position * 9 / 8));
             }
             rows += window.rows.len();
             window.discard_rows();
@@ -143,7 +149,8 @@ impl<'a> Window<'a> {
             let separators = self.scanner.separators.as_slice().get(column..).unwrap_or_default();
             self.cells.clear();
             self.cells.extend(self.rows.iter().map(|&first| {
-                let (end, start) = (separators[first as usize + 1], separators[first as usize] + 1);
+                let around = &separators[first as usize..first as usize + 2];
+                let (start, end) = (around[0] + 1, around[1]);
                 let quoted = u32::from(text[start as usize] == b'"');
                 let length = (end - start).wrapping_sub(2 * quoted);
                 Span { start: start + quoted, length: if length == 0 { Span::NULL.length } else { length } }

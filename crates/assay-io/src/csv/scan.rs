@@ -100,7 +100,7 @@ impl Scanner {
 
     fn scan_blocks(&mut self, blocks: &[[u8; BLOCK]]) {
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt") {
+        if crate::vector::has_avx2() {
             // SAFETY: the processor has the features that the function is compiled for.
             #[allow(unsafe_code)]
             return unsafe { self.scan_blocks_avx2(blocks) };
@@ -111,9 +111,13 @@ impl Scanner {
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,bmi1,popcnt")]
     fn scan_blocks_avx2(&mut self, blocks: &[[u8; BLOCK]]) {
-        use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8, _mm256_setr_epi64x};
+        use std::arch::x86_64::{
+            _MM_HINT_T1, _mm_prefetch, _mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8, _mm256_setr_epi64x,
+        };
         let delimiter = self.delimiter;
         for block in blocks {
+            // A chunk is larger than a core's own cache.
+            _mm_prefetch::<_MM_HINT_T1>(block.as_ptr().wrapping_add(4096).cast());
             let word = |place: usize| i64::from_le_bytes(block.as_chunks().0[place]);
             let low = _mm256_setr_epi64x(word(0), word(1), word(2), word(3));
             let high = _mm256_setr_epi64x(word(4), word(5), word(6), word(7));

@@ -21,11 +21,21 @@ const CHUNK_BYTES: usize = 1 << 22;
 #[derive(Debug)]
 pub(crate) struct JsonFile {
     pub names: Vec<String>,
+    pub hints: Vec<String>,
     /// For each name, whether it is ever more than `null` or `{}`.
     has_value: Vec<bool>,
     text: TextFile,
     layout: Layout,
     whole: KeptWhole,
+}
+
+/// What a first reading finds in one chunk.
+struct Survey {
+    rows: usize,
+    /// In order of appearance, each with whether it has a value.
+    keys: Vec<(String, bool)>,
+    /// A key of the first row that holds an array of objects.
+    holds_rows: Option<String>,
 }
 
 impl JsonFile {
@@ -37,9 +47,19 @@ impl JsonFile {
             Some(Err(error)) => return Err(text.read_error(&error)),
             None => return Err(text.file.error("the file is empty")),
         };
-        let mut file = Self { names: Vec::new(), has_value: Vec::new(), text, layout, whole: whole.clone() };
+        let mut file =
+            Self { names: Vec::new(), hints: Vec::new(), has_value: Vec::new(), text, layout, whole: whole.clone() };
+        let surveys = file.parse(CHUNK_BYTES, |chunk| file.survey(chunk))?;
+        let is_one_object = layout == Layout::Sequence && surveys.iter().map(|survey| survey.rows).sum::<usize>() == 1;
+        if let Some(key) = surveys[0].holds_rows.as_ref().filter(|_| is_one_object) {
+            file.hints.push(format!(
+                "{} is one object, and so one row; if the rows are those in {}, save that array alone",
+                file.text.file.name,
+                quoted(key)
+            ));
+        }
         let mut keys = IndexMap::new();
-        for (name, has_value) in file.parse(CHUNK_BYTES, |chunk| file.keys(chunk))?.into_iter().flatten() {
+        for (name, has_value) in surveys.into_iter().flat_map(|survey| survey.keys) {
             *keys.entry(name).or_insert(false) |= has_value;
             if keys.len() > MAX_COLUMNS {
                 return Err(file.text.file.error(too_many_keys()));
@@ -70,13 +90,15 @@ impl JsonFile {
         Chunking { text: &self.text, start: 0, chunk_bytes, cut: &|text| self.layout.last_row_end(text) }.parse(parse)
     }
 
-    /// The chunk's keys in order of appearance, each with whether it has a value.
-    fn keys(&self, chunk: &Chunk) -> Result<Vec<(String, bool)>, IoError> {
+    fn survey(&self, chunk: &Chunk) -> Result<Survey, IoError> {
         let mut keys: IndexMap<String, (bool, usize), foldhash::fast::RandomState> = IndexMap::default();
-        let mut row = 0;
+        let (mut row, mut holds_rows) = (0, None);
         self.layout.each_row(&self.text, chunk, |record| {
             row += 1;
             record.each_field(&self.whole, &mut |name, value| {
+                if row == 1 && value.is_array_of_objects() {
+                    holds_rows.get_or_insert_with(|| name.to_owned());
+                }
                 let has_value = !matches!(value, Value::Null);
                 match keys.get_mut(name) {
                     Some((_, last_row)) if *last_row == row => {
@@ -88,7 +110,8 @@ impl JsonFile {
                 if keys.len() > MAX_COLUMNS { Err(too_many_keys()) } else { Ok(()) }
             })
         })?;
-        Ok(keys.into_iter().map(|(name, (has_value, _))| (name, has_value)).collect())
+        let keys = keys.into_iter().map(|(name, (has_value, _))| (name, has_value)).collect();
+        Ok(Survey { rows: row, keys, holds_rows })
     }
 
     pub fn load(&self, request: &Request) -> Result<Vec<Piece>, IoError> {

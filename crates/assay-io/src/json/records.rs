@@ -118,6 +118,13 @@ pub(super) enum Value<'a> {
     Other(&'a str),
 }
 
+impl Value<'_> {
+    pub fn is_array_of_objects(&self) -> bool {
+        let Self::Other(json) = self else { return false };
+        json.strip_prefix('[').is_some_and(|items| items.trim_ascii_start().starts_with('{'))
+    }
+}
+
 pub(super) fn unescape(json: &str) -> Result<Cow<'_, str>, String> {
     match json.contains('\\') {
         true => serde_json::from_str(json).map(Cow::Owned).map_err(|error| invalid(&error)),

@@ -4,8 +4,8 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, DictionaryArray, Int32Array, PrimitiveArray, StringViewArray};
-use arrow::buffer::{Buffer, NullBuffer, ScalarBuffer};
+use arrow::array::{ArrayRef, PrimitiveArray, StringViewArray};
+use arrow::buffer::{Buffer, NullBuffer};
 use arrow::datatypes::{
     ArrowPrimitiveType, DataType, Date32Type, Decimal64Type, Float64Type, Int32Type, Int64Type, TimeUnit,
     TimestampMicrosecondType, TimestampMillisecondType, TimestampNanosecondType,
@@ -17,7 +17,7 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use super::hybrid::Hybrid;
 use super::pages::{Pages, Sink, damaged_page};
 use crate::BATCH_ROWS;
-use crate::dense::{gather, spread};
+use crate::dense::{coded, gather, spread};
 use crate::files::Handle;
 use crate::raw::SHORT_DIGITS;
 use crate::views::Views;
@@ -150,8 +150,7 @@ impl Text {
         match &self.words {
             Some(words) if self.plain.is_none() && (1..=self.most_words).contains(&words.views().len()) => {
                 let keys = spread(std::mem::take(&mut self.keys), nulls.as_ref());
-                let keys = Int32Array::new(ScalarBuffer::from(Buffer::from_vec(keys)), nulls);
-                Some(Arc::new(DictionaryArray::try_new(keys, words.clone()).ok()?))
+                coded::<Int32Type>(Buffer::from_vec(keys).into(), nulls, words.clone())
             }
             _ => {
                 self.views(0)?;

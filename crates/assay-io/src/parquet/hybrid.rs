@@ -4,6 +4,8 @@ use arrow::array::BooleanBufferBuilder;
 use arrow::buffer::Buffer;
 use arrow::util::bit_chunk_iterator::UnalignedBitChunk;
 
+use crate::vector::vectorized;
+
 /// Each method gives `None` if the data is damaged.
 pub(super) struct Hybrid {
     data: Buffer,
@@ -56,7 +58,10 @@ impl Hybrid {
             let filled = values.split_off_mut(..length)?;
             match run {
                 Run::Repeated(value) => filled.fill(value),
-                Run::Packed(start) => unpack(&self.data, start, self.width, filled),
+                Run::Packed(start) => vectorized(
+                    #[inline(always)]
+                    || unpack(&self.data, start, self.width, filled),
+                ),
             }
         }
         Some(())
@@ -96,6 +101,7 @@ impl Hybrid {
 }
 
 /// Fills `values` from bit `start` of `data` on.
+#[inline(always)]
 fn unpack(data: &[u8], start: usize, width: usize, values: &mut [u32]) {
     let one = |place: usize| {
         let bit = start + place * width;
@@ -118,6 +124,7 @@ fn unpack(data: &[u8], start: usize, width: usize, values: &mut [u32]) {
 }
 
 /// Gives the count of groups filled.
+#[inline(always)]
 fn unpack_groups<const WIDTH: usize>(bytes: &[u8], groups: &mut [[u32; 8]]) -> usize {
     let count = groups.len().min(bytes.len().saturating_sub(4) / WIDTH);
     for (place, group) in groups[..count].iter_mut().enumerate() {

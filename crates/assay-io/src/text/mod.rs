@@ -3,6 +3,8 @@
 mod chunks;
 mod coder;
 mod gather;
+mod groups;
+mod numbers;
 mod pack;
 mod plain;
 mod profile;

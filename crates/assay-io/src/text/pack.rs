@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use arrow::array::{
-    ArrayRef, AsArray, BooleanBufferBuilder, Date32Array, DictionaryArray, Int8Array, Int16Array, Int32Array,
-    Int64Array, StringArray, UInt8Array,
-};
+use arrow::array::{ArrayRef, AsArray, BooleanBufferBuilder, Date32Array, StringArray};
 use arrow::buffer::{Buffer, NullBuffer, OffsetBuffer};
+use arrow::datatypes::UInt8Type;
 
 use super::coder::Coder;
+use super::groups::{self, GROUP, UNREAD};
+use super::numbers::Numbers;
 use super::{PADDING, plain};
 use crate::convert::widen;
-use crate::raw::{NumberShape, Raw};
+use crate::dense::coded;
+use crate::raw::Raw;
+use crate::vector::vectorized;
 
 /// A cell's place in some text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,18 +53,10 @@ pub(crate) struct Packer {
 /// A column takes the first form that suits its first value, and moves to a later one when a cell doesn't fit.
 enum Form {
     Nulls,
-    /// `scales_seen` has a bit for each count of decimal places.
-    Numbers {
-        digits: Vec<i64>,
-        scales: Vec<u8>,
-        scales_seen: u32,
-    },
+    Numbers(Numbers),
     Dates(Vec<i32>),
     Coded(Coder, Vec<u8>),
-    Text {
-        ends: Vec<i32>,
-        bytes: Vec<u8>,
-    },
+    Text { ends: Vec<i32>, bytes: Vec<u8> },
 }
 
 impl Packer {
@@ -72,36 +66,63 @@ impl Packer {
 
     /// Adds `cells`, which are valid UTF-8 in `text`. [`PADDING`] bytes follow the last of them.
     pub fn push(&mut self, text: &[u8], mut cells: &[Span]) {
-        loop {
-            let packed = self.push_while_they_fit(text, cells);
+        while !cells.is_empty() {
+            let group = &cells[..cells.len().min(GROUP)];
+            let packed = self.push_while_they_fit(text, group);
             self.rows += packed;
             cells = &cells[packed..];
-            let Some(&misfit) = cells.first() else { return };
-            self.change_form(text, misfit);
+            if let Some(&misfit) = group.get(packed) {
+                self.change_form(text, misfit);
+            }
+        }
+    }
+
+    /// Makes room for `factor` times as many cells as there are, so that they aren't moved as they grow.
+    pub fn reserve(&mut self, factor: usize) {
+        fn grow<T>(values: &mut Vec<T>, factor: usize) {
+            values.reserve_exact(values.len() * factor);
+        }
+        match &mut self.form {
+            Form::Nulls => {}
+            Form::Numbers(Numbers { digits: values, .. }) | Form::Dates(values) => grow(values, factor),
+            Form::Coded(_, codes) => grow(codes, factor),
+            Form::Text { ends, bytes } => {
+                grow(ends, factor);
+                grow(bytes, factor);
+            }
         }
     }
 
     fn push_while_they_fit(&mut self, text: &[u8], cells: &[Span]) -> usize {
-        let (first, point) = (self.rows, self.point);
-        let mut run = Run { cells, first, null_rows: &mut self.null_rows };
+        let mut run = Run { cells, first: self.rows, null_rows: &mut self.null_rows };
         match &mut self.form {
             Form::Nulls => run.fill(&mut Vec::new(), |_, _| None::<()>),
-            Form::Numbers { digits, scales, scales_seen } => {
-                scales.resize(first + cells.len(), 0);
-                let (scales, mut seen) = (&mut scales[first..], *scales_seen);
-                let packed = run.fill(digits, |place, cell| {
-                    let (digits, scale) = plain::number(text, cell, point)?;
-                    scales[place] = scale;
-                    seen |= 1 << scale;
-                    Some(digits)
-                });
-                *scales_seen = seen;
-                packed
+            Form::Numbers(numbers) => numbers.push(text, cells, &mut self.null_rows),
+            Form::Dates(days) => {
+                let read = &mut [0; GROUP][..cells.len()];
+                if groups::dates(text, cells, read) {
+                    days.extend_from_slice(read);
+                    return cells.len();
+                }
+                run.fill(days, |place, cell| {
+                    Some(read[place]).filter(|&day| day != UNREAD).or_else(|| plain::date(text, cell))
+                })
             }
-            Form::Dates(days) => run.fill(days, |_, cell| plain::date(text, cell)),
-            Form::Coded(coder, codes) => run.fill(codes, |_, cell| coder.code(text, cell)),
+            Form::Coded(coder, codes) => vectorized(
+                #[inline(always)]
+                || {
+                    run.fill(
+                        codes,
+                        #[inline(always)]
+                        |_, cell| coder.code(text, cell),
+                    )
+                },
+            ),
             Form::Text { ends, bytes } => {
-                run.copy(text, ends, bytes);
+                vectorized(
+                    #[inline(always)]
+                    || run.copy(text, ends, bytes),
+                );
                 cells.len()
             }
         }
@@ -111,8 +132,8 @@ impl Packer {
         let rows = self.rows;
         let form = match self.form {
             Form::Nulls => {
-                self.form = if plain::number(text, misfit, self.point).is_some() {
-                    Form::Numbers { digits: vec![0; rows], scales: vec![0; rows], scales_seen: 0 }
+                self.form = if let Some((_, scale)) = plain::number(text, misfit, self.point) {
+                    Form::Numbers(Numbers::new(vec![0; rows], scale, self.point))
                 } else if plain::date(text, misfit).is_some() {
                     Form::Dates(vec![0; rows])
                 } else {
@@ -120,7 +141,7 @@ impl Packer {
                 };
                 return;
             }
-            Form::Numbers { .. } | Form::Dates(_) => Form::Coded(Coder::new(), Vec::new()),
+            Form::Numbers(_) | Form::Dates(_) => Form::Coded(Coder::new(), Vec::new()),
             Form::Coded(..) | Form::Text { .. } => Form::Text { ends: vec![0], bytes: Vec::new() },
         };
         let fresh = Self { form, rows: 0, null_rows: Vec::new(), point: self.point };
@@ -142,14 +163,12 @@ impl Packer {
         });
         let array: ArrayRef = match self.form {
             Form::Nulls => return Raw::nulls(self.rows),
-            Form::Numbers { digits, scales, scales_seen } => {
-                return numbers(&digits, &scales[..self.rows], scales_seen, nulls, self.point == b',');
-            }
+            Form::Numbers(numbers) => return numbers.finish(nulls),
             Form::Dates(days) => Arc::new(Date32Array::new(days.to_vec().into(), nulls)),
             Form::Coded(coder, codes) => {
                 let words = coder.words.iter().map(|word| String::from_utf8_lossy(word));
-                let codes = UInt8Array::new(codes.to_vec().into(), nulls);
-                Arc::new(DictionaryArray::new(codes, Arc::new(StringArray::from_iter_values(words))))
+                let words = Arc::new(StringArray::from_iter_values(words));
+                coded::<UInt8Type>(codes.to_vec().into(), nulls, words).expect("each code has its word")
             }
             Form::Text { ends, bytes } => Arc::new(StringArray::new(
                 OffsetBuffer::new(ends.to_vec().into()),
@@ -190,6 +209,7 @@ impl Run<'_> {
         self.cells.len()
     }
 
+    #[inline(always)]
     fn copy(&mut self, text: &[u8], ends: &mut Vec<i32>, bytes: &mut Vec<u8>) {
         // A copy of a fixed size needs no call and no branch on the length; the next cell overwrites the excess.
         const STRIDE: usize = 64;
@@ -212,24 +232,4 @@ impl Run<'_> {
         }));
         bytes.truncate(end);
     }
-}
-
-fn numbers(digits: &[i64], scales: &[u8], scales_seen: u32, nulls: Option<NullBuffer>, decimal_comma: bool) -> Raw {
-    let whole_digits =
-        |size: u64, scale: u8| size.checked_ilog10().map_or(0, |log| log as u8 + 1).saturating_sub(scale);
-    let largest = digits.iter().map(|digits| digits.unsigned_abs()).max().unwrap_or(0);
-    let scale = scales_seen.checked_ilog2().unwrap_or(0) as u8;
-    let (whole, scales) = if scales_seen.count_ones() <= 1 {
-        (whole_digits(largest, scale), None)
-    } else {
-        let each = digits.iter().zip(scales).map(|(digits, &scale)| whole_digits(digits.unsigned_abs(), scale));
-        (each.max().unwrap_or(0), Some(Arc::new(UInt8Array::from(scales.to_vec())) as ArrayRef))
-    };
-    let array: ArrayRef = match largest {
-        ..0x80 => Arc::new(Int8Array::new(digits.iter().map(|&digits| digits as i8).collect(), nulls)),
-        0x80..0x8000 => Arc::new(Int16Array::new(digits.iter().map(|&digits| digits as i16).collect(), nulls)),
-        0x8000..0x8000_0000 => Arc::new(Int32Array::new(digits.iter().map(|&digits| digits as i32).collect(), nulls)),
-        _ => Arc::new(Int64Array::new(digits.to_vec().into(), nulls)),
-    };
-    Raw { array, scales, numbers: Some(NumberShape { whole, scale, decimal_comma }) }
 }

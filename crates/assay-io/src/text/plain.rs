@@ -1,12 +1,12 @@
 //! Numbers and dates in their plain spelling, which is the one that can be written back from the value.
 //!
-//! These run once for every cell of a large file, so they read whole words of padded text and avoid branches.
+//! Numbers can run to every cell of a large file, so they are read as whole words of padded text.
 
 use super::Span;
-use crate::convert::days_from_civil;
+use crate::convert::parse_date;
 use crate::raw::SHORT_DIGITS;
 
-const ONES: u64 = 0x0101_0101_0101_0101;
+pub(super) const ONES: u64 = 0x0101_0101_0101_0101;
 
 #[inline(always)]
 pub(super) fn load<const N: usize>(text: &[u8], at: usize) -> [u8; N] {
@@ -15,7 +15,7 @@ pub(super) fn load<const N: usize>(text: &[u8], at: usize) -> [u8; N] {
 
 /// The top bit of each byte that is over 9.
 #[inline(always)]
-fn non_digits(values: u64) -> u64 {
+pub(super) fn non_digits(values: u64) -> u64 {
     (values.wrapping_add(0x76 * ONES) | values) & (0x80 * ONES)
 }
 
@@ -74,16 +74,8 @@ fn long_number(cell: &[u8], point: u8) -> Option<(i64, u8)> {
 }
 
 /// The days since 1970 of `2026-03-01`.
-#[inline(always)]
 pub(super) fn date(text: &[u8], cell: Span) -> Option<i32> {
-    const DASHES: u64 = u64::from_le_bytes(*b"\0\0\0\0\xff\0\0\xff");
-    let start = cell.start as usize;
-    let head = u64::from_le_bytes(load(text, start)) ^ u64::from_le_bytes(*b"0000-00-");
-    let tail = u64::from(u16::from_le_bytes(load(text, start + 8)) ^ 0x3030);
-    let digits = head & 0xffff_ffff | (head >> 8) & 0xffff_0000_0000 | tail << 48;
-    if (cell.length != 10) | (non_digits(digits) | head & DASHES != 0) {
-        return None;
-    }
-    let [century, _, year, _, month, _, day, _] = (digits * 10 + (digits >> 8)).to_le_bytes().map(u32::from);
-    days_from_civil(century * 100 + year, month, day)
+    let shape = cell.of(text).iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
+    let is_plain = shape.eq(*b"0000-00-00");
+    parse_date(str::from_utf8(cell.of(text)).ok().filter(|_| is_plain)?, None)
 }

@@ -10,3 +10,4 @@ mod support;
 mod typed;
 mod typed_property;
 mod write;
+mod xlsx;
