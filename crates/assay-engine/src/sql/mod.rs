@@ -3,6 +3,7 @@
 //! `assay-sql` has resolved every name by now, so the syntax tree is planned here directly, and not by DataFusion's SQL
 //! planner: that one would apply its own coercions, and it refuses many subqueries.
 
+mod dataset_query;
 mod expr;
 mod functions;
 mod judged_row;
@@ -21,10 +22,10 @@ use datafusion::logical_expr::{Expr, lit};
 use indexmap::IndexMap;
 
 use self::judged_row::JudgedRow;
-use self::plan::{Frame, Table};
+use self::plan::Frame;
 use self::planner::{Input, Planner};
 use self::predicate::Predicate;
-use crate::bind::{Binder, BoundCheck, Conclusion};
+use crate::bind::{Binder, BoundCheck};
 use crate::error::{Error, Result};
 use crate::lookup::Figure;
 use crate::table::TableColumn;
@@ -48,7 +49,7 @@ pub(crate) fn rule(binder: &mut Binder, template: &Template, slots: &Slots) -> R
     let mut table = planner.query(&bound.query, &Frame::unit(&planner.names)?)?;
     let fails = bound.condition.map(|place| condition(&table.columns[place])).transpose()?;
     if let (Shape::DatasetQuery, Some(fails)) = (template.shape(), &fails) {
-        return whole_table(binder, &table, fails.clone());
+        return dataset_query::check(binder, table, bound.condition, fails.clone());
     }
 
     let mut ours = Vec::new();
@@ -71,15 +72,6 @@ pub(crate) fn cell(binder: &mut Binder, template: &Template) -> Result<Arc<Figur
     let (bound, planner) = prepare(binder, template, &Slots::new())?;
     let table = planner.query(&bound.query, &Frame::unit(&planner.names)?)?;
     binder.figure(table.frame.project(table.names.into_iter().zip(table.columns))?)
-}
-
-fn whole_table(binder: &mut Binder, table: &Table, fails: Expr) -> Result<BoundCheck> {
-    let figure = binder.figure(table.frame.project([("condition".to_owned(), Term::boolean(fails))])?)?;
-    Ok(BoundCheck::whole_table(move |_| {
-        let fails = figure.readings()?[0].boolean();
-        let outcome = fails.map_or("NULL", |fails| if fails { "TRUE" } else { "FALSE" });
-        Ok(Conclusion::new(fails, format!("the query's condition is {outcome}")))
-    }))
 }
 
 fn condition(column: &Term) -> Result<Expr> {
@@ -116,7 +108,7 @@ fn prepare(binder: &mut Binder, template: &Template, slots: &Slots) -> Result<(B
         }
         inputs.insert(table, Input { view, columns });
     }
-    let planner = Planner::new(&bound.query, inputs, binder.context().options.now);
+    let planner = Planner::new(&bound.query, inputs, binder.context());
     Ok((bound, planner))
 }
 

@@ -36,7 +36,7 @@ impl<'a, 'b> Partners<'a, 'b> {
     pub fn probe(&mut self, table: &TableFactor, condition: Option<&ast::Expr>) -> Result<Option<Arc<Probe>>> {
         let TableFactor::Table { name, alias: Some(alias), .. } = table else { return Ok(None) };
         let has_subquery = condition.is_some_and(|condition| syntax::contains(condition, is_subquery));
-        if !self.binder.context().is_tuned() || self.planner.with_query(word(name)).is_some() || has_subquery {
+        if !self.planner.is_tuned || self.planner.with_query(word(name)).is_some() || has_subquery {
             return Ok(None);
         }
         let (input, alias) = (self.planner.table(word(name))?, &alias.name.value);

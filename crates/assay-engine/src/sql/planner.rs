@@ -12,12 +12,14 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::plan::Frame;
 use super::syntax::{ColumnName, column_name, word};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::table::View;
 use crate::values::Term;
 
 pub(super) struct Planner {
     pub now: DateTime<Utc>,
+    pub is_tuned: bool,
     pub names: Names,
     tables: IndexMap<String, Input>,
     with_queries: HashMap<String, Cte>,
@@ -31,8 +33,9 @@ pub(super) struct Input {
 }
 
 impl Planner {
-    pub fn new(query: &Query, tables: IndexMap<String, Input>, now: DateTime<Utc>) -> Self {
-        let mut planner = Self { now, names: Names::default(), tables, with_queries: HashMap::default() };
+    pub fn new(query: &Query, tables: IndexMap<String, Input>, context: &Context) -> Self {
+        let (now, is_tuned) = (context.options.now, context.is_tuned());
+        let mut planner = Self { now, is_tuned, names: Names::default(), tables, with_queries: HashMap::default() };
         let _ = query.visit(&mut planner);
         planner
     }

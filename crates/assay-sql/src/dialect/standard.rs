@@ -78,7 +78,8 @@ pub(super) const RECIPES: &[Recipe] = &[
     ("to_char", "assay_format_time($1::timestamp, template($2))"),
     ("date_part datepart", "date_part($1, $2)"),
     ("date_trunc datetrunc", "date_trunc($1, $2::timestamp)"),
-    ("date_diff datediff", "assay_date_diff(unit($1), $2::timestamp, $3::timestamp)"),
+    ("date_diff datediff", "CASE unit($1) WHEN 'week' THEN assay_int_divide(assay_date_diff('day', $2::timestamp, $3::timestamp), 7) \
+        ELSE assay_date_diff(unit($1), $2::timestamp, $3::timestamp) END"),
     ("date_sub datesub", "assay_date_elapsed(unit($1), $2::timestamp, $3::timestamp)"),
     ("date_add", "($1 + $2)"),
     ("year", "assay_date_part('year', $1::timestamp)"),
@@ -98,8 +99,8 @@ pub(super) const RECIPES: &[Recipe] = &[
     ("last_day", "assay_date_add('day', -1, assay_date_add('month', 1, date_trunc('month', $1::timestamp)))::date"),
 
     // Aggregates.
-    ("count", "count(CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN struct($1, $2) END)"),
-    ("count", "count(CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL AND $3 IS NOT NULL THEN struct($1, $2, $3) END)"),
+    ("count", "count(CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN ($1, $2) END)"),
+    ("count", "count(CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL AND $3 IS NOT NULL THEN ($1, $2, $3) END)"),
     ("count_if countif", "count(CASE WHEN $1 THEN 1 END)"),
     ("every", "bool_and($1)"),
     ("mean", "avg($1)"),

@@ -99,6 +99,9 @@ impl<'a> Compiler<'a> {
             AtTimeZone { timestamp, time_zone } => self.call("timezone", [&**time_zone, timestamp]),
             Ceil { expr, field } => self.rounded("ceil", expr, field),
             Floor { expr, field } => self.rounded("floor", expr, field),
+            Substring { expr, substring_from: Some(start), substring_for, .. } => {
+                self.call("substr", [&**expr, start].into_iter().chain(substring_for.as_deref()))
+            }
             Overlay { expr, overlay_what, overlay_from, overlay_for } => {
                 self.call("overlay", [&**expr, overlay_what, overlay_from].into_iter().chain(overlay_for.as_deref()))
             }

@@ -12,27 +12,16 @@ use super::conditions::same_width;
 use super::{Compiler, operators};
 use crate::error::{Error, Result};
 use crate::sql::functions::{self, Routine};
-use crate::sql::plan::{Aggregates, Frame, Table, as_key, null_safe_equal, typed};
+use crate::sql::plan::{Aggregates, Aggregation, Dependent, Frame, Table, as_key, null_safe_equal, typed};
 use crate::sql::syntax::{bare, row_items, unsupported};
 use crate::values::compare::compare;
 use crate::values::conversion::OnBad;
-use crate::values::logic::{all, any, unknown};
+use crate::values::logic::{all, any, choose, unknown};
 use crate::values::membership::is_in;
 use crate::values::text::{from_sort_key, to_sort_key};
 use crate::values::{Kind, Term, keys};
 
-/// A subquery's rows for all the outer rows. Those of one have its `keys` as the frame's keys.
-struct Dependent {
-    keys: Vec<Term>,
-    table: Table,
-}
-
 impl Compiler<'_> {
-    fn dependent(&mut self, query: &Query) -> Result<Dependent> {
-        let outer = self.planner.outer(self.site, query)?;
-        Ok(Dependent { table: self.planner.query(query, &outer.start)?, keys: outer.keys })
-    }
-
     fn summarise(
         &mut self,
         keys: &[Term],
@@ -55,23 +44,26 @@ impl Compiler<'_> {
         if let Some(found) = self.site.exists_directly(self.planner, query)? {
             return Ok(found);
         }
-        let Dependent { keys, table } = self.dependent(query)?;
+        let Dependent { keys, table, .. } = self.planner.dependent(self.site, query, false)?;
         self.has_rows(&keys, table.frame)
     }
 
     pub(super) fn scalar(&mut self, query: &Query) -> Result<Term> {
-        let Dependent { keys, table } = self.dependent(query)?;
+        let Dependent { keys, table, of_no_rows } = self.planner.dependent(self.site, query, true)?;
         let [value] = table.columns.as_slice() else {
             return Err(Error::rule(format!("a subquery that stands for a value has {} columns", table.columns.len())));
         };
         if value.kind() == Kind::Null {
             return Ok(value.clone());
         }
+        if table.aggregation == Aggregation::OneRow {
+            return self.only_row(&keys, table.frame, value, of_no_rows);
+        }
         let mut aggregates = Aggregates::new(&table.frame.names);
         let columns = [aggregates.any_of(value)?, aggregates.count_rows()?];
         let found = self.summarise(&keys, table.frame, aggregates, &columns)?;
         let only =
-            Routine::new("only_row", value.data_type.clone()).on_bad(OnBad::Error).of(found, |found| {
+            Routine::new("single", value.data_type.clone()).on_bad(OnBad::Error).of(found, |found| {
                 match found[1].as_primitive::<Int64Type>().iter().any(|rows| rows > Some(1)) {
                     true => Err(Error::rule(
                         "a subquery that stands for a value returned several rows; aggregate them, or use `IN`",
@@ -82,9 +74,19 @@ impl Compiler<'_> {
         Ok(Term { decimal_comma: value.decimal_comma, ..only })
     }
 
+    fn only_row(&mut self, keys: &[Term], mut rows: Frame, value: &Term, of_no_rows: Option<Term>) -> Result<Term> {
+        let columns = rows.hold(&[Term { spelling: None, ..value.clone() }, Term::boolean(lit(true))])?;
+        let found = self.site.attach(keys, rows, &columns)?;
+        let expr = match of_no_rows.filter(|value| value.literal().is_none_or(|constant| !constant.is_null())) {
+            Some(otherwise) => choose([(found[1].expr.clone().is_null(), otherwise.expr)], Some(found[0].expr.clone())),
+            None => found[0].expr.clone(),
+        };
+        Ok(Term { expr, ..found[0].clone() })
+    }
+
     pub(super) fn in_subquery(&mut self, values: &[ast::Expr], query: &Query) -> Result<Expr> {
         let values = self.terms(values)?;
-        let Dependent { keys, mut table } = self.dependent(query)?;
+        let Dependent { keys, mut table, .. } = self.planner.dependent(self.site, query, false)?;
         same_width(&values, &table.columns)?;
         let pairs = values.iter().zip(&table.columns).map(|(ours, theirs)| keys::pair(ours, theirs));
         let (ours, theirs): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
@@ -156,7 +158,7 @@ impl Compiler<'_> {
     /// If any value meets an inequality, the least or the greatest does.
     fn any_row(&mut self, left: &ast::Expr, operator: Operator, query: &Query) -> Result<Expr> {
         let ours = self.term(left)?;
-        let Dependent { keys, table } = self.dependent(query)?;
+        let Dependent { keys, table, .. } = self.planner.dependent(self.site, query, false)?;
         let theirs = &same_width(&[&ours], &table.columns)?.1[0].clone();
         let is_text = theirs.kind() == Kind::Text;
         let sortable = if is_text { to_sort_key(theirs) } else { as_key(&typed(theirs))? };

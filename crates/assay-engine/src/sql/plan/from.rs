@@ -1,46 +1,17 @@
 //! `FROM`: tables, subqueries and joins.
 
-use assay_sql::sqlparser::ast::{self, Join, Query, TableAlias, TableFactor, TableWithJoins, Visit};
+use assay_sql::sqlparser::ast::{self, Join, Query, TableAlias, TableFactor, TableWithJoins};
 use datafusion::common::JoinType;
 use datafusion::logical_expr::Expr;
 
-use super::{Frame, SortKey, as_key, null_safe_equal};
+use super::{Dependent, Frame, SortKey, null_safe_equal};
 use crate::error::Result;
 use crate::sql::expr::Compiler;
-use crate::sql::planner::{Planner, Scope, Site};
+use crate::sql::planner::{Planner, Scope};
 use crate::sql::syntax::{self, is_subquery, join_parts, unsupported, word};
 use crate::table::row_id;
-use crate::values::{Kind, Term};
-
-/// The outer values that a piece of SQL reads.
-pub(in crate::sql) struct Outer {
-    /// As the outer rows have them.
-    pub keys: Vec<Term>,
-    /// One row for each combination, with the same keys.
-    pub start: Frame,
-}
 
 impl Planner {
-    pub fn outer(&self, site: &dyn Site, node: &impl Visit) -> Result<Outer> {
-        let (mut keys, mut read) = (Vec::new(), Vec::new());
-        for name in self.columns_in(node) {
-            if let Some(column) = site.scope().columns.get(&name) {
-                keys.extend((column.kind() != Kind::Null).then_some(Term { spelling: None, ..as_key(column)? }));
-                keys.extend(column.spelling.is_some().then(|| column.text()));
-                read.push((name, column));
-            }
-        }
-        let mut start = if keys.is_empty() { Frame::unit(&self.names)? } else { site.distinct(&keys)? };
-        let mut held = start.keys.iter().map(|key| key.expr.clone());
-        for (name, column) in read {
-            let expr =
-                (column.kind() != Kind::Null).then(|| held.next()).flatten().unwrap_or_else(|| column.expr.clone());
-            let spelling = column.spelling.as_ref().and_then(|_| held.next());
-            start.scope.columns.insert(name, Term { expr, spelling, ..column.clone() });
-        }
-        Ok(Outer { keys, start })
-    }
-
     /// Crosses the frame with one of the items that commas set apart.
     pub(super) fn add_tables(&self, frame: &mut Frame, tables: &TableWithJoins) -> Result<()> {
         if !self.reads(tables, &frame.scope) {
@@ -124,20 +95,18 @@ impl Planner {
     /// A subquery's rows, and what links them to the rows of `frame` that they were worked out for.
     fn derived(
         &self,
-        frame: &Frame,
+        frame: &mut Frame,
         query: &Query,
         alias: &TableAlias,
         defined_as: Option<&TableAlias>,
     ) -> Result<(Frame, Vec<Expr>)> {
-        let outer = self.outer(frame, query)?;
-        let mut table = self.query(query, &outer.start)?;
+        let Dependent { keys, mut table, .. } = self.dependent(frame, query, false)?;
         if let Some(renaming) = [Some(alias), defined_as].into_iter().flatten().find(|alias| !alias.columns.is_empty())
         {
             table.names = renaming.columns.iter().map(|column| column.name.value.clone()).collect();
         }
         let columns = table.frame.hold(&table.columns)?;
-        let links =
-            outer.keys.iter().zip(&table.frame.keys).map(|(a, b)| null_safe_equal(a, b)).collect::<Result<_>>()?;
+        let links = keys.iter().zip(&table.frame.keys).map(|(a, b)| null_safe_equal(a, b)).collect::<Result<_>>()?;
         table.frame.scope = Scope::default();
         table.frame.scope.add(&alias.name.value, table.names.into_iter().zip(columns));
         Ok((table.frame, links))

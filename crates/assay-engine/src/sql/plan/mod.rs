@@ -4,6 +4,7 @@
 //! reads, carries them along as its frame's `keys`, and groups, numbers and limits its rows within each.
 
 mod aggregates;
+mod correlation;
 mod frame;
 mod from;
 mod grouping;
@@ -13,6 +14,7 @@ mod sets;
 mod window;
 
 pub(super) use aggregates::typed;
+pub(super) use correlation::Dependent;
 pub(super) use frame::{Frame, SortKey, as_key, null_safe_equal};
 pub(super) use grouping::Aggregates;
-pub(super) use query::Table;
+pub(super) use query::{Aggregation, Table};

@@ -17,13 +17,23 @@ pub(in crate::sql) struct Table {
     pub frame: Frame,
     pub names: Vec<String>,
     pub columns: Vec<Term>,
+    pub aggregation: Aggregation,
+}
+
+/// Whether a query aggregates all its rows into one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::sql) enum Aggregation {
+    OneRow,
+    /// Later clauses work on that row, and may remove it.
+    AtMostOneRow,
+    Other,
 }
 
 impl Planner {
     /// `start` holds the outer values that the query reads.
     pub fn query(&self, query: &Query, start: &Frame) -> Result<Table> {
         let order_by = query.order_by.as_ref().map(|order| &order.kind);
-        let mut table = match &*query.body {
+        let table = match &*query.body {
             SetExpr::Select(select) => self.select(select, order_by, start)?,
             body => {
                 let mut table = self.body(body, start)?;
@@ -31,6 +41,10 @@ impl Planner {
                 table
             }
         };
+        self.limited(table, query)
+    }
+
+    pub(super) fn limited(&self, mut table: Table, query: &Query) -> Result<Table> {
         let (count, skip) = match &query.limit_clause {
             None => return Ok(table),
             Some(LimitClause::LimitOffset { limit, offset, .. }) => {
@@ -38,6 +52,9 @@ impl Planner {
             }
             Some(LimitClause::OffsetCommaLimit { offset, limit }) => (Some(limit), Some(offset)),
         };
+        if table.aggregation == Aggregation::OneRow {
+            table.aggregation = Aggregation::AtMostOneRow;
+        }
         table.frame.limit(self.count(skip)?.unwrap_or(0), self.count(count)?)?;
         Ok(table)
     }

@@ -4,7 +4,7 @@ use assay_sql::sqlparser::ast::{self, Distinct, GroupByExpr, OrderByKind, Select
 use datafusion::logical_expr::lit;
 
 use super::aggregates::Call;
-use super::{Aggregates, Frame, Table};
+use super::{Aggregates, Aggregation, Frame, Table};
 use crate::error::Result;
 use crate::sql::expr::{Compiler, or_zero};
 use crate::sql::planner::{Planner, Scope, Site};
@@ -18,7 +18,17 @@ impl Planner {
         let mut frame = start.clone();
         select.from.iter().try_for_each(|tables| self.add_tables(&mut frame, tables))?;
         self.keep_where(&mut frame, select.selection.as_ref())?;
+        self.select_from(frame, select, order_by, start)
+    }
 
+    /// The clauses that follow `WHERE`.
+    pub(super) fn select_from(
+        &self,
+        mut frame: Frame,
+        select: &Select,
+        order_by: Option<&OrderByKind>,
+        start: &Frame,
+    ) -> Result<Table> {
         let (names, outputs): (Vec<_>, Vec<_>) = select.projection.iter().map(output).collect::<Result<_>>()?;
         let distinct_on = if let Some(Distinct::On(keys)) = &select.distinct { keys.as_slice() } else { &[] };
         let sorted_by = if let Some(OrderByKind::Expressions(keys)) = order_by { keys.as_slice() } else { &[] };
@@ -29,11 +39,19 @@ impl Planner {
 
         let aggregates = syntax::find(late.iter().copied(), is_aggregate);
         let keys = grouping_keys(&select.group_by, &outputs);
-        if !(keys.is_empty() && aggregates.is_empty() && select.having.is_none()) {
+        let windows = syntax::find(late, is_window);
+        let has_more =
+            select.having.is_some() || select.qualify.is_some() || select.distinct.is_some() || !windows.is_empty();
+        let aggregation = match keys.is_empty() && (!aggregates.is_empty() || select.having.is_some()) {
+            true if has_more => Aggregation::AtMostOneRow,
+            true => Aggregation::OneRow,
+            false => Aggregation::Other,
+        };
+        if aggregation != Aggregation::Other || !keys.is_empty() {
             self.group(&mut frame, &keys, aggregates, start)?;
             self.keep_where(&mut frame, select.having.as_ref())?;
         }
-        for window in syntax::find(late, is_window) {
+        for window in windows {
             if let ast::Expr::Function(call) = &window {
                 let column = self.window(&mut frame, call)?;
                 frame.scope.computed.insert(window, column);
@@ -46,7 +64,7 @@ impl Planner {
             columns = frame.group(&columns, Aggregates::new(&self.names))?;
             frame.scope = start.scope.clone();
         }
-        let mut table = Table { frame, names, columns };
+        let mut table = Table { frame, names, columns, aggregation };
         self.order(&mut table, order_by)?;
         if !distinct_on.is_empty() {
             let keys = distinct_on.iter().map(|key| resolved(key, &outputs));
@@ -57,10 +75,14 @@ impl Planner {
         Ok(table)
     }
 
-    /// Conditions that can't fail go first, so that they guard the others and narrow what subqueries run for.
-    pub(in crate::sql) fn keep_where(&self, frame: &mut Frame, condition: Option<&ast::Expr>) -> Result<()> {
+    pub(super) fn keep_where(&self, frame: &mut Frame, condition: Option<&ast::Expr>) -> Result<()> {
+        self.keep_all(frame, conjuncts(condition))
+    }
+
+    /// Conditions that can't fail go first, so that they guard the others.
+    pub(super) fn keep_all(&self, frame: &mut Frame, conditions: Vec<&ast::Expr>) -> Result<()> {
         let (nested, plain): (Vec<_>, Vec<_>) =
-            conjuncts(condition).into_iter().partition(|part| syntax::contains(part, is_subquery));
+            conditions.into_iter().partition(|part| syntax::contains(part, is_subquery));
         let (mut safe, mut guarded) = (Vec::new(), Vec::new());
         for part in plain {
             let mut compiler = Compiler::pairing_keys(self, frame);
@@ -106,7 +128,7 @@ impl Planner {
                 None => {}
             }
         }
-        if fills_gaps {
+        if fills_gaps && !start.keys.is_empty() {
             let groups = std::mem::replace(frame, start.clone());
             frame.attach(&start.keys, groups, &results)?;
         }

@@ -6,7 +6,7 @@ use datafusion::functions_aggregate::min_max::{max_udaf, min_udaf};
 use datafusion::logical_expr::{Expr, LogicalPlanBuilder, ident, lit};
 
 use super::aggregates::typed;
-use super::{Aggregates, Frame, SortKey, Table};
+use super::{Aggregates, Aggregation, Frame, SortKey, Table};
 use crate::error::{Error, Result};
 use crate::sql::expr::{Compiler, alternatives, folded};
 use crate::sql::planner::Planner;
@@ -54,7 +54,7 @@ impl Table {
             Some(place) => self.columns[place].clone(),
             None => Term::constant(ScalarValue::Null),
         };
-        Self { columns: names.iter().map(column).collect(), names: names.to_vec(), frame: self.frame }
+        Self { columns: names.iter().map(column).collect(), names: names.to_vec(), ..self }
     }
 
     fn unify(&mut self, other: &mut Self) -> Result<()> {
@@ -84,7 +84,7 @@ impl Table {
             *column = before.clone();
         }
         frame.order = columns.iter().cloned().map(SortKey::rising).collect();
-        Ok(Self { frame, names: self.names, columns })
+        Ok(Self { frame, names: self.names, columns, aggregation: Aggregation::Other })
     }
 }
 
@@ -122,7 +122,7 @@ impl Planner {
             columns = cells.iter().map(pick).collect();
         }
         frame.order.push(SortKey::rising(place));
-        Ok(Table { frame, names, columns })
+        Ok(Table { frame, names, columns, aggregation: Aggregation::Other })
     }
 
     fn constant_rows(&self, columns: &[Vec<Term>]) -> Result<(Frame, Vec<Term>)> {

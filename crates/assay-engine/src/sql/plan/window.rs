@@ -43,6 +43,7 @@ impl Planner {
         let counts_rows = extent.units == WindowFrameUnits::Rows && (!is_whole || lists_rows);
         if counts_rows
             || BY_PLACE.contains(&call.name.as_str())
+                && extent.units == WindowFrameUnits::Range
                 && extent.start_bound.is_unbounded()
                 && extent.can_accept_multi_orderby()
         {
