@@ -1,14 +1,10 @@
 //! Keys made of integers, dates or short decimals, numbered within the ranges that they span.
 
-use std::borrow::Cow;
-
-use arrow::array::{Array, ArrayRef, AsArray};
-use arrow::datatypes::{
-    DataType, Date32Type, Decimal64Type, Decimal128Type, Int32Type, Int64Type, TimeUnit, TimestampMicrosecondType,
-};
+use arrow::array::{Array, ArrayRef};
 use rayon::prelude::*;
 
 use super::NullKeys;
+use crate::values::exact::{extremes, integers};
 
 /// The code of a key that holds a NULL or lies outside the ranges.
 pub(super) const NO_CODE: u64 = u64::MAX;
@@ -59,37 +55,6 @@ impl Packing {
         }
         codes
     }
-}
-
-fn integers(key: &ArrayRef) -> Option<Cow<'_, [i64]>> {
-    let widened = |values: &[i32]| Cow::Owned(values.iter().copied().map(i64::from).collect());
-    Some(match key.data_type() {
-        DataType::Int32 => widened(key.as_primitive::<Int32Type>().values()),
-        DataType::Date32 => widened(key.as_primitive::<Date32Type>().values()),
-        DataType::Int64 => Cow::Borrowed(key.as_primitive::<Int64Type>().values()),
-        DataType::Decimal64(..) => Cow::Borrowed(key.as_primitive::<Decimal64Type>().values()),
-        DataType::Timestamp(TimeUnit::Microsecond, _) => {
-            Cow::Borrowed(key.as_primitive::<TimestampMicrosecondType>().values())
-        }
-        DataType::Decimal128(..=18, _) => {
-            key.as_primitive::<Decimal128Type>().values().iter().map(|&units| units as i64).collect()
-        }
-        _ => return None,
-    })
-}
-
-/// The least and greatest value; the least is the greater if there are none.
-fn extremes(key: &ArrayRef) -> Option<(i64, i64)> {
-    let values = integers(key)?;
-    let widen = |range, values: &[i64]| {
-        values.iter().fold(range, |(least, greatest): (i64, i64), &v| (least.min(v), greatest.max(v)))
-    };
-    Some(match key.nulls() {
-        Some(valid) => {
-            valid.valid_slices().fold((i64::MAX, i64::MIN), |range, (start, end)| widen(range, &values[start..end]))
-        }
-        None => widen((i64::MAX, i64::MIN), &values),
-    })
 }
 
 /// A set of codes, one bit each.

@@ -7,6 +7,7 @@ mod relation;
 mod row_set;
 mod sample;
 mod scan;
+mod subtotals;
 mod view;
 
 pub(crate) use catalog::{Catalog, Needs};
@@ -14,4 +15,5 @@ pub(crate) use column::{Facet, ROW_ID, TableColumn, row_id};
 pub(crate) use relation::{Batch, Relation};
 pub(crate) use row_set::{RowSet, TableRows};
 pub(crate) use scan::Scan;
+pub(crate) use subtotals::Role;
 pub(crate) use view::{Selected, View};

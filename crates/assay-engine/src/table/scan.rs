@@ -6,7 +6,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use arrow::array::{RecordBatch, RecordBatchOptions};
-use arrow::datatypes::{Field, Schema, SchemaRef};
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use assay_io::convert::widen;
 use async_trait::async_trait;
 use datafusion::catalog::{Session, TableProvider};
@@ -24,6 +24,7 @@ use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::{DisplayFormatType, ExecutionPlan, Partitioning};
 
 use super::View;
+use super::subtotals::{Role, subtotal};
 use super::view::Selection;
 use crate::error::Result;
 use crate::values::Term;
@@ -37,6 +38,8 @@ pub(crate) struct Scan {
     pub view: View,
     pub outputs: Vec<Expr>,
     schema: SchemaRef,
+    /// For each output, if rows may be added up within a batch.
+    roles: Option<Vec<Role>>,
 }
 
 impl Scan {
@@ -46,7 +49,17 @@ impl Scan {
             (Field::new(name, term.data_type, true).with_metadata(comma.into_iter().collect()), term.expr)
         };
         let (fields, outputs): (Vec<_>, _) = columns.into_iter().map(field).unzip();
-        Self { view: view.clone(), outputs, schema: Arc::new(Schema::new(fields)) }
+        Self { view: view.clone(), outputs, schema: Arc::new(Schema::new(fields)), roles: None }
+    }
+
+    /// A scan for an aggregation that groups by its keys and sums the rest.
+    pub fn of_subtotals(view: &View, columns: impl IntoIterator<Item = (String, Term, Role)>) -> Self {
+        let column = |(name, term, role): (String, Term, Role)| {
+            let data_type = if role == Role::Count { DataType::Int64 } else { term.data_type };
+            ((name, Term { data_type, ..term }), role)
+        };
+        let (columns, roles): (Vec<_>, _) = columns.into_iter().map(column).unzip();
+        Self { roles: Some(roles), ..Self::new(view, columns) }
     }
 
     pub fn has_decimal_comma(field: &Field) -> bool {
@@ -87,7 +100,8 @@ impl Scan {
     fn project(&self, places: Option<&[usize]>) -> Result<Self> {
         let Some(places) = places else { return Ok(self.clone()) };
         let outputs = places.iter().map(|&place| self.outputs[place].clone()).collect();
-        Ok(Self { view: self.view.clone(), outputs, schema: Arc::new(self.schema.project(places)?) })
+        let roles = self.roles.as_ref().map(|roles| places.iter().map(|&place| roles[place]).collect());
+        Ok(Self { view: self.view.clone(), outputs, schema: Arc::new(self.schema.project(places)?), roles })
     }
 }
 
@@ -128,7 +142,7 @@ impl fmt::Debug for Reader {
 
 impl DataSource for Reader {
     fn open(&self, partition: usize, _: Arc<TaskContext>) -> DataFusionResult<SendableRecordBatchStream> {
-        let (selection, schema) = (self.selection.clone(), self.scan.schema.clone());
+        let (selection, Scan { schema, roles, .. }) = (self.selection.clone(), self.scan.clone());
         let parts = (partition..self.scan.view.relation.table.parts().len()).step_by(self.partitions);
         let selected = parts.flat_map(move |part| {
             let (batches, failure) =
@@ -136,7 +150,10 @@ impl DataSource for Reader {
             batches.into_iter().flatten().chain(failure.map(Err))
         });
         let batches = selected.map(move |selected| {
-            let (rows, columns) = selected?.kept()?;
+            let (rows, columns) = match &roles {
+                Some(roles) => subtotal(selected?, roles)?,
+                None => selected?.kept()?,
+            };
             let options = RecordBatchOptions::new().with_row_count(Some(rows));
             Ok(RecordBatch::try_new_with_options(schema.clone(), columns.iter().map(widen).collect(), &options)?)
         });

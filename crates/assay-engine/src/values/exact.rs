@@ -1,9 +1,12 @@
 //! Integers and decimals, which are never rounded on their way to a common type.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, Decimal128Array};
-use arrow::datatypes::{DataType, Decimal64Type, Decimal128Type, Int32Type, Int64Type};
+use arrow::datatypes::{
+    DataType, Date32Type, Decimal64Type, Decimal128Type, Int32Type, Int64Type, TimeUnit, TimestampMicrosecondType,
+};
 use assay_io::convert::Number;
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::cast;
@@ -123,6 +126,10 @@ impl<'a> Units<'a> {
         }
     }
 
+    pub fn wide(&self) -> Cow<'a, [i128]> {
+        if let Self::Large(values) = self { Cow::Borrowed(values) } else { Cow::Owned(self.times(1)) }
+    }
+
     /// Each value times `factor`. The caller knows from the types that the products fit.
     pub fn times(&self, factor: i128) -> Vec<i128> {
         match (self, i64::try_from(factor)) {
@@ -132,6 +139,38 @@ impl<'a> Units<'a> {
             (Self::Large(values), _) => values.iter().map(|&v| v.wrapping_mul(factor)).collect(),
         }
     }
+}
+
+/// The unscaled values of any type that 64 bits hold.
+pub(crate) fn integers(key: &ArrayRef) -> Option<Cow<'_, [i64]>> {
+    let widened = |values: &[i32]| Cow::Owned(values.iter().copied().map(i64::from).collect());
+    Some(match key.data_type() {
+        DataType::Int32 => widened(key.as_primitive::<Int32Type>().values()),
+        DataType::Date32 => widened(key.as_primitive::<Date32Type>().values()),
+        DataType::Int64 => Cow::Borrowed(key.as_primitive::<Int64Type>().values()),
+        DataType::Decimal64(..) => Cow::Borrowed(key.as_primitive::<Decimal64Type>().values()),
+        DataType::Timestamp(TimeUnit::Microsecond, _) => {
+            Cow::Borrowed(key.as_primitive::<TimestampMicrosecondType>().values())
+        }
+        DataType::Decimal128(..=18, _) => {
+            key.as_primitive::<Decimal128Type>().values().iter().map(|&units| units as i64).collect()
+        }
+        _ => return None,
+    })
+}
+
+/// The least and greatest value; the least is the greater if there are none.
+pub(crate) fn extremes(key: &ArrayRef) -> Option<(i64, i64)> {
+    let values = integers(key)?;
+    let widen = |range, values: &[i64]| {
+        values.iter().fold(range, |(least, greatest): (i64, i64), &v| (least.min(v), greatest.max(v)))
+    };
+    Some(match key.nulls() {
+        Some(valid) => {
+            valid.valid_slices().fold((i64::MAX, i64::MIN), |range, (start, end)| widen(range, &values[start..end]))
+        }
+        None => widen((i64::MAX, i64::MIN), &values),
+    })
 }
 
 #[derive(Debug)]

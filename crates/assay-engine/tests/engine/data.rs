@@ -37,11 +37,14 @@ impl KeyKind {
 
     fn array(self, codes: impl Iterator<Item = Option<i64>>) -> ArrayRef {
         let codes = Int64Array::from_iter(codes);
-        let texts = |spell: fn(i64) -> String| Arc::new(StringArray::from_iter(codes.iter().map(|code| code.map(spell))));
+        let texts =
+            |spell: fn(i64) -> String| Arc::new(StringArray::from_iter(codes.iter().map(|code| code.map(spell))));
         match self {
             Self::Dense => Arc::new(Int32Array::from_iter(codes.iter().map(|code| Some(code? as i32 - 3)))),
             Self::Sparse => Arc::new(Int64Array::from_iter(codes.iter().map(|code| Some(code? * 1_000_003)))),
-            Self::Extreme => Arc::new(Int64Array::from_iter(codes.iter().map(|code| Some(i64::MIN.wrapping_add(code? - 2))))),
+            Self::Extreme => {
+                Arc::new(Int64Array::from_iter(codes.iter().map(|code| Some(i64::MIN.wrapping_add(code? - 2)))))
+            }
             Self::Decimal => hundredths(codes.iter()),
             Self::Float => Arc::new(Float64Array::from_iter(codes.iter().map(|code| Some(code? as f64 / 4.0)))),
             Self::Date => Arc::new(Date32Array::from_iter(codes.iter().map(|code| Some(code? as i32)))),
@@ -52,14 +55,18 @@ impl KeyKind {
 }
 
 fn hundredths(units: impl Iterator<Item = Option<i64>>) -> ArrayRef {
-    Arc::new(Decimal128Array::from_iter(units.map(|units| units.map(i128::from))).with_precision_and_scale(15, 2).unwrap())
+    Arc::new(
+        Decimal128Array::from_iter(units.map(|units| units.map(i128::from))).with_precision_and_scale(15, 2).unwrap(),
+    )
 }
 
 /// Keys are drawn from `0..keys`, or count up without repeats if `is_unique`.
 pub fn rows(rng: &mut Rng, count: usize, keys: i64, is_unique: bool) -> Vec<Row> {
     let nulls = [0; 6].map(|_| rng.choice([0.0, 0.0, 0.02, 0.3]).unwrap());
     let ranges = [0..keys, 0..3, -5..20, -5..20, -300..2000, 0..WORDS.len() as i64];
-    let mut rows: Vec<Row> = (0..count).map(|_| std::array::from_fn(|c| (rng.f64() >= nulls[c]).then(|| rng.i64(ranges[c].clone())))).collect();
+    let mut rows: Vec<Row> = (0..count)
+        .map(|_| std::array::from_fn(|c| (rng.f64() >= nulls[c]).then(|| rng.i64(ranges[c].clone()))))
+        .collect();
     if is_unique {
         rows.iter_mut().zip(0..).for_each(|(row, key)| row[0] = row[0].and(Some(key)));
         if rng.bool() {
@@ -80,14 +87,18 @@ pub fn write(rng: &mut Rng, folder: &Path, name: &str, rows: &[Row], kinds: [Key
         hundredths(column(4)),
         Arc::new(StringArray::from_iter(column(5).map(|word| Some(WORDS[word? as usize])))),
     ];
-    let batch = RecordBatch::try_from_iter_with_nullable(COLUMNS.into_iter().zip(arrays).map(|(name, array)| (name, array, true))).unwrap();
+    let batch = RecordBatch::try_from_iter_with_nullable(
+        COLUMNS.into_iter().zip(arrays).map(|(name, array)| (name, array, true)),
+    )
+    .unwrap();
     let name = format!("{name}.{}", if rng.u8(..4) == 0 { "csv" } else { "parquet" });
     let file = File::create(folder.join(&name)).unwrap();
     if name.ends_with("csv") {
         arrow::csv::Writer::new(file).write(&batch).unwrap();
     } else {
         let group = rows.len() / rng.usize(1..4) + 1;
-        let settings = WriterProperties::builder().set_max_row_group_row_count(Some(group)).set_dictionary_enabled(rng.bool());
+        let settings =
+            WriterProperties::builder().set_max_row_group_row_count(Some(group)).set_dictionary_enabled(rng.bool());
         let mut writer = ArrowWriter::try_new(file, batch.schema(), Some(settings.build())).unwrap();
         writer.write(&batch).unwrap();
         writer.close().unwrap();

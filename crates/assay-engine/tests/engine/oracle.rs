@@ -40,17 +40,33 @@ pub fn rule(kind: usize, rng: &mut Rng, rows: &[Row], reference: &[Row]) -> (Str
         1 => ("not_blank", "column: t".to_owned(), each(&|row| Some(word(row).is_none_or(|word| word == " ")))),
         2 => ("in_range", format!("column: d, min: {min}, max: {max}"), each(&|row| Some(outside(row[D]?, 100)))),
         3 => ("in_range", format!("column: m, min: {min}, max: {max}.5"), each(&|row| Some(outside(row[M]?, 1)))),
-        4 => ("in_list", "column: t, values: [red, süß]".to_owned(), each(&|row| Some(!["red", "süß"].contains(&word(row)?)))),
-        5 => ("length", "column: t, min: 2, max: 3".to_owned(), each(&|row| Some(!(2..=3).contains(&word(row)?.chars().count())))),
+        4 => (
+            "in_list",
+            "column: t, values: [red, süß]".to_owned(),
+            each(&|row| Some(!["red", "süß"].contains(&word(row)?))),
+        ),
+        5 => (
+            "length",
+            "column: t, min: 2, max: 3".to_owned(),
+            each(&|row| Some(!(2..=3).contains(&word(row)?.chars().count()))),
+        ),
         6 => ("not_matches", "column: t, pattern: 'e.$'".to_owned(), each(&|row| Some([0, 1, 4].contains(&row[T]?)))),
         7 => ("compare", "column: d, op: '<', other: m".to_owned(), each(&|row| Some(row[D]? >= row[M]? * 100))),
         8 => {
             let copies = groups(rows, key);
-            ("unique", format!("columns: [{names}]"), each(&|row| is_whole(row, key).then(|| copies[&pick(row, key)].len() > 1)))
+            (
+                "unique",
+                format!("columns: [{names}]"),
+                each(&|row| is_whole(row, key).then(|| copies[&pick(row, key)].len() > 1)),
+            )
         }
         9 => {
             let partners = partners(key);
-            ("foreign_key", format!("columns: [{names}], table: ref"), each(&|row| is_whole(row, key).then(|| partners(row).is_empty())))
+            (
+                "foreign_key",
+                format!("columns: [{names}], table: ref"),
+                each(&|row| is_whole(row, key).then(|| partners(row).is_empty())),
+            )
         }
         10 => {
             let verdict = |(group, rows): (_, Vec<Row>)| {
@@ -66,20 +82,35 @@ pub fn rule(kind: usize, rng: &mut Rng, rows: &[Row], reference: &[Row]) -> (Str
             order.sort_by_key(|&place| (rows[place][J], rows[place][M].is_none(), rows[place][M]));
             let mut verdicts = vec![None; rows.len()];
             for (rank, &place) in order.iter().enumerate() {
-                let window = order[rank.saturating_sub(2)..=rank].iter().filter(|&&other| rows[other][J] == rows[place][J]);
-                verdicts[place] = window.filter_map(|&other| rows[other][N]).reduce(|a, b| a + b).map(|sum| outside(sum, 1));
+                let window =
+                    order[rank.saturating_sub(2)..=rank].iter().filter(|&&other| rows[other][J] == rows[place][J]);
+                verdicts[place] =
+                    window.filter_map(|&other| rows[other][N]).reduce(|a, b| a + b).map(|sum| outside(sum, 1));
             }
-            ("rolling", format!("column: n, function: sum, order_by: [m], rows: 3, group_by: [j], min: {min}, max: {max}"), verdicts)
+            (
+                "rolling",
+                format!("column: n, function: sum, order_by: [m], rows: 3, group_by: [j], min: {min}, max: {max}"),
+                verdicts,
+            )
         }
         12 => {
             let (ours, theirs) = (groups(rows, &[K, J]), groups(reference, &[K, J]));
-            let fails = |row: &Row| Some(ours[&pick(row, &[K, J])].len() > theirs.get(&pick(row, &[K, J])).map_or(0, Vec::len));
-            ("dataset_match", format!("table: ref, {}", if rng.bool() { "key: [k], columns: [j]" } else { "columns: [k, j]" }), each(&fails))
+            let fails =
+                |row: &Row| Some(ours[&pick(row, &[K, J])].len() > theirs.get(&pick(row, &[K, J])).map_or(0, Vec::len));
+            (
+                "dataset_match",
+                format!("table: ref, {}", if rng.bool() { "key: [k], columns: [j]" } else { "columns: [k, j]" }),
+                each(&fails),
+            )
         }
         13 => ("arithmetic", String::new(), each(&|row| Some(row[D]? * 2 <= row[N]? * 100 + row[M]? * 25))),
         14 => {
             let partners = partners(&[K]);
-            ("left_join", String::new(), each(&|row| worst(partners(row).iter().map(|partner| Some(row[N]? > partner[M]?)))))
+            (
+                "left_join",
+                String::new(),
+                each(&|row| worst(partners(row).iter().map(|partner| Some(row[N]? > partner[M]?)))),
+            )
         }
         15 => {
             let partners = partners(&[K, J]);
@@ -90,13 +121,20 @@ pub fn rule(kind: usize, rng: &mut Rng, rows: &[Row], reference: &[Row]) -> (Str
             let listed = groups(&Vec::from_iter(reference.iter().copied().filter(|row| row[N] > Some(10))), &[K]);
             let fails = |row: &Row| match listed.contains_key(&vec![row[K]]) {
                 _ if listed.is_empty() => Some(false),
-                is_listed => (row[K].is_some() && (is_listed || !listed.contains_key(&vec![None]))).then_some(is_listed),
+                is_listed => {
+                    (row[K].is_some() && (is_listed || !listed.contains_key(&vec![None]))).then_some(is_listed)
+                }
             };
             ("subquery", String::new(), each(&fails))
         }
         17 => {
-            let spread = |rows: &[Row]| Some(rows.iter().filter_map(|row| row[N]).max()? - rows.iter().filter_map(|row| row[N]).min()?);
-            let verdicts: HashMap<_, _> = groups(rows, &[J]).into_iter().map(|(group, rows)| (group, spread(&rows).map(|spread| spread > 20))).collect();
+            let spread = |rows: &[Row]| {
+                Some(rows.iter().filter_map(|row| row[N]).max()? - rows.iter().filter_map(|row| row[N]).min()?)
+            };
+            let verdicts: HashMap<_, _> = groups(rows, &[J])
+                .into_iter()
+                .map(|(group, rows)| (group, spread(&rows).map(|spread| spread > 20)))
+                .collect();
             ("by_group", String::new(), each(&|row| verdicts[&pick(row, &[J])]))
         }
         _ => {

@@ -22,9 +22,12 @@ fn agree(seed: u64, sizes: std::ops::Range<usize>, colliding_mask: u64) {
     let folder = tempfile::tempdir().unwrap();
     let count = rng.usize(sizes);
     let (keys, kinds) = (count as i64 / rng.i64(1..4) + 1, [KeyKind::random(rng), KeyKind::random(rng)]);
-    let (is_unique, reference_is_unique, reference_count) = (rng.u8(..4) == 0, rng.bool(), rng.usize(0..=keys as usize));
-    let (rows, reference) = (data::rows(rng, count, keys, is_unique), data::rows(rng, reference_count, keys, reference_is_unique));
-    let sources = [("main", &rows), ("ref", &reference)].map(|(name, rows)| data::write(rng, folder.path(), name, rows, kinds));
+    let (is_unique, reference_is_unique, reference_count) =
+        (rng.u8(..4) == 0, rng.bool(), rng.usize(0..=keys as usize));
+    let (rows, reference) =
+        (data::rows(rng, count, keys, is_unique), data::rows(rng, reference_count, keys, reference_is_unique));
+    let sources =
+        [("main", &rows), ("ref", &reference)].map(|(name, rows)| data::write(rng, folder.path(), name, rows, kinds));
 
     let (checks, expected) = random_checks(rng, &rows, &reference);
     let project = format!(
@@ -44,12 +47,18 @@ fn agree(seed: u64, sizes: std::ops::Range<usize>, colliding_mask: u64) {
             assert_ne!(check.status, Status::Error, "{}: {}\n{context}", check.name, check.message);
             assert!(marked.failed[place] == expected.failed[place], "the failed rows of {}\n{context}", check.name);
             assert!(marked.unknown[place] == expected.unknown[place], "the unknown rows of {}\n{context}", check.name);
-            assert_eq!([check.failed, check.unknown], [&expected.failed, &expected.unknown].map(|rows| rows[place].len() as u64));
+            assert_eq!(
+                [check.failed, check.unknown],
+                [&expected.failed, &expected.unknown].map(|rows| rows[place].len() as u64)
+            );
         }
         assert!(marked == expected, "accepted and rejected rows\n{context}");
 
         let counts = report.rows.unwrap();
-        assert_eq!((counts.accepted, counts.rejected), (expected.accepted.len() as u64, expected.rejected.len() as u64));
+        assert_eq!(
+            (counts.accepted, counts.rejected),
+            (expected.accepted.len() as u64, expected.rejected.len() as u64)
+        );
         assert_eq!([counts.staged, counts.filtered + counts.accepted + counts.rejected], [count as u64; 2]);
 
         let records = evidence(&judged);
@@ -73,13 +82,15 @@ fn random_checks(rng: &mut Rng, rows: &[Row], reference: &[Row]) -> (String, Mar
     for kind in 0..oracle::KINDS {
         let ((filter, applies), nulls_fail, rejects) = (oracle::filter(rng), rng.u8(..4) == 0, rng.u8(..6) == 0);
         let evaluated: Vec<_> = kept.iter().copied().filter(|&place| applies(&rows[place])).collect();
-        let (check, verdicts) = oracle::rule(kind, rng, &Vec::from_iter(evaluated.iter().map(|&place| rows[place])), reference);
+        let (check, verdicts) =
+            oracle::rule(kind, rng, &Vec::from_iter(evaluated.iter().map(|&place| rows[place])), reference);
         let filter = filter.map(|filter| format!(", filter: \"{filter}\"")).unwrap_or_default();
         let (nulls, gate) = (if nulls_fail { "fail" } else { "skip" }, if rejects { "reject" } else { "warn" });
         yaml += &format!("      - {{{check}, nulls: {nulls}, gate: {gate}{filter}}}\n");
 
         let with_verdict = |wanted: Option<bool>| {
-            let judged = evaluated.iter().zip(&verdicts).filter(|(_, verdict)| verdict.or(nulls_fail.then_some(true)) == wanted);
+            let judged =
+                evaluated.iter().zip(&verdicts).filter(|(_, verdict)| verdict.or(nulls_fail.then_some(true)) == wanted);
             judged.map(|(&place, _)| place).collect::<Vec<_>>()
         };
         expected.failed.push_mut(with_verdict(Some(true))).iter().for_each(|&place| is_rejected[place] |= rejects);

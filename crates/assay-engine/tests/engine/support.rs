@@ -40,7 +40,8 @@ pub struct Marked {
 
 impl Marked {
     pub fn of(rows: &JudgedRows, checks: usize) -> Self {
-        let mut marked = Self { failed: vec![Vec::new(); checks], unknown: vec![Vec::new(); checks], ..Self::default() };
+        let mut marked =
+            Self { failed: vec![Vec::new(); checks], unknown: vec![Vec::new(); checks], ..Self::default() };
         for (place, part) in rows.table().parts().iter().enumerate() {
             for batch in 0..part.rows.div_ceil(BATCH_ROWS) {
                 let in_table = |row| part.first_row as usize + batch * BATCH_ROWS + row;
@@ -65,7 +66,11 @@ pub fn evidence(rows: &JudgedRows) -> Vec<(usize, u64, Vec<Option<String>>)> {
     for found in rows.violations().map(Result::unwrap) {
         for (index, &row) in found.rows.values().iter().enumerate() {
             let columns = found.key.iter().chain(&found.values).map(|(_, texts)| texts);
-            records.push((found.check, row, columns.map(|texts| texts.is_valid(index).then(|| texts.value(index).to_owned())).collect()));
+            records.push((
+                found.check,
+                row,
+                columns.map(|texts| texts.is_valid(index).then(|| texts.value(index).to_owned())).collect(),
+            ));
         }
     }
     records
