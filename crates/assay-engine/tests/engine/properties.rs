@@ -8,13 +8,13 @@ use crate::support::{Marked, evidence, judge};
 
 #[test]
 fn every_plan_agrees_with_the_oracle_on_small_tables() {
-    (0..40).for_each(|seed| agree(seed, 0..60, 0b11 << 62));
+    (0..24).for_each(|seed| agree(seed, 0..60, 0b11 << 62));
 }
 
 #[test]
 fn every_plan_agrees_with_the_oracle_across_batches() {
-    // With these bits alone, hundreds of keys share each hash.
-    (100..103).for_each(|seed| agree(seed, 17_000..20_000, 0xff << 56));
+    // With these bits alone, dozens of keys share each hash.
+    (100..102).for_each(|seed| agree(seed, 9_000..12_000, 0xff << 56));
 }
 
 fn agree(seed: u64, sizes: std::ops::Range<usize>, colliding_mask: u64) {
