@@ -2,8 +2,18 @@
 
 mod cases;
 mod commands;
+mod crashes;
 mod docs;
+mod history;
 mod mistakes;
+mod outputs;
+#[path = "../../../assay-store/tests/store/postgres.rs"]
+mod postgres;
 mod process;
+mod publishing;
+mod races;
+mod replay;
 mod reports;
+mod rule_tests;
+mod sample;
 mod support;
