@@ -97,7 +97,10 @@ fn committed(folder: &Folder, context: &dyn std::fmt::Debug) -> usize {
         assert!(ids == before || ids == after, "{name} holds {ids} after {context:?}");
         ids == after
     });
-    assert!(is_new[1..].is_sorted_by(|earlier, later| earlier >= later) && is_new[0] >= is_new[2], "{is_new:?} after {context:?}");
+    assert!(
+        is_new[1..].is_sorted_by(|earlier, later| earlier >= later) && is_new[0] >= is_new[2],
+        "{is_new:?} after {context:?}"
+    );
     is_new.iter().filter(|is_new| **is_new).count()
 }
 
@@ -106,7 +109,11 @@ fn recovers(folder: &Folder, context: &dyn std::fmt::Debug) {
     folder.json("run", 0);
     assert_eq!(committed(folder, context), DESTINATIONS.len(), "after {context:?}");
     let hidden = ["out", "out/b", "out/bad-b"].into_iter().flat_map(|name| folder.names(name));
-    assert_eq!(Vec::from_iter(hidden.filter(|name| name.starts_with('.'))), [".a.csv.assay-ledger"], "after {context:?}");
+    assert_eq!(
+        Vec::from_iter(hidden.filter(|name| name.starts_with('.'))),
+        [".a.csv.assay-ledger"],
+        "after {context:?}"
+    );
 }
 
 #[test]
@@ -143,7 +150,9 @@ fn a_run_killed_at_any_of_a_hundred_points_loses_and_doubles_nothing() {
 fn a_write_that_finds_no_space_publishes_nothing() {
     let original = second_load();
     let mut refused = 0;
-    for point in points(&original, &["run", "--no-history"]).iter().filter(|(call, _)| call == "write" || call == "fsync") {
+    for point in
+        points(&original, &["run", "--no-history"]).iter().filter(|(call, _)| call == "write" || call == "fsync")
+    {
         let (folder, done) = with_fault(&original, point, "error=ENOSPC", &["run", "--no-history"]);
         let state = committed(&folder, point);
         match done.exit {
@@ -167,7 +176,8 @@ fn a_disk_that_really_fills_keeps_what_was_published() {
         "$0" run; echo "full: $?"; cp -a out when-full
         rm out/filler
         "$0" run > /dev/null; echo "freed: $?"; cp -a out when-freed"#;
-    let done = Finished::of(folder.command("unshare").args(["--map-root-user", "--mount", "sh", "-c", script, ASSAY])).exits(0);
+    let done = Finished::of(folder.command("unshare").args(["--map-root-user", "--mount", "sh", "-c", script, ASSAY]))
+        .exits(0);
     assert!(done.stdout.contains("No space left") && done.stdout.ends_with("full: 3\nfreed: 0\n"), "{done:?}");
     for (snapshot, state) in [("when-full", 0), ("when-freed", DESTINATIONS.len())] {
         std::fs::remove_dir_all(folder.path("out")).unwrap();

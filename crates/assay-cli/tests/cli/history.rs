@@ -46,7 +46,10 @@ impl Shop {
 
 fn on_both(test: fn(&Shop)) {
     for store in [String::new(), format!(" --store {}", new_database())] {
-        let files = [("in/a.csv", "id,state,qty\n1,open,1\n2,=cmd|' /C calc'!A0,20\n"), ("in/b.csv", "id,state,qty\n3,lost,3\n4,open,4\n")];
+        let files = [
+            ("in/a.csv", "id,state,qty\n1,open,1\n2,=cmd|' /C calc'!A0,20\n"),
+            ("in/b.csv", "id,state,qty\n3,lost,3\n4,open,4\n"),
+        ];
         let folder = Folder::with(&files);
         folder.write("assay.yaml", PROJECT);
         test(&Shop { folder, store });
@@ -72,7 +75,10 @@ fn an_old_run_reads_the_same_after_its_rule_is_edited() {
 
         let history = &shop.json("history orders", 0)["runs"];
         assert_eq!(each(&history[1]["checks"], "violations"), json!([2, 1, 1]));
-        assert_eq!(each(&history[0]["sources"], "violations"), json!([{"small": 1, "state": 1}, {"small": 2, "state": 1}]));
+        assert_eq!(
+            each(&history[0]["sources"], "violations"),
+            json!([{"small": 1, "state": 1}, {"small": 2, "state": 1}])
+        );
         assert_ne!(history[0]["checks"][1]["rule_version"], history[1]["checks"][1]["rule_version"]);
         shop.refuses("history order", "no recorded run has a table `order`");
         shop.refuses("show ffff", "no run has the id");
@@ -85,7 +91,10 @@ fn rejects_are_filtered_decided_and_exported() {
         shop.refuses("rejects", "no ");
         shop.json("check --violations v.jsonl", 0);
         let all = &shop.json("rejects", 0)["rejects"];
-        assert_eq!((each(all, "check"), each(all, "row")), (json!(["row_count", "state", "small", "state"]), json!([null, 2, 2, 1])));
+        assert_eq!(
+            (each(all, "check"), each(all, "row")),
+            (json!(["row_count", "state", "small", "state"]), json!([null, 2, 2, 1]))
+        );
         for (line, reject) in shop.folder.read("v.jsonl").lines().zip(all.as_array().unwrap()) {
             let record: Value = serde_json::from_str(line).unwrap();
             record.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(reject[field], *value, "{field}"));
@@ -107,7 +116,10 @@ fn rejects_are_filtered_decided_and_exported() {
             assert_eq!(shop.json(&format!("rejects --disposition discarded --export {file}"), 0)["exported"], 1);
         }
         let row = shop.folder.table("out.csv").unwrap().remove(0);
-        assert_eq!([&row[9], &row[12], &row[13], &row[15]], [r#"{"state":"=cmd|' /C calc'!A0"}"#, "discarded", "ann", "'@test"]);
+        assert_eq!(
+            [&row[9], &row[12], &row[13], &row[15]],
+            [r#"{"state":"=cmd|' /C calc'!A0"}"#, "discarded", "ann", "'@test"]
+        );
         assert!(row.iter().all(|cell| !cell.starts_with(['=', '+', '-', '@'])), "{row:?}");
     });
 }
@@ -125,7 +137,10 @@ fn evidence_is_private_and_is_pruned_apart_from_counts() {
         assert_eq!(shop.json("rejects --all-runs", 0)["total"], 8);
 
         shop.json("prune --evidence 30d", 0);
-        assert_eq!((shop.json("rejects --all-runs", 0)["total"].take(), shop.folder.names(&evidence).len()), (json!(4), 1));
+        assert_eq!(
+            (shop.json("rejects --all-runs", 0)["total"].take(), shop.folder.names(&evidence).len()),
+            (json!(4), 1)
+        );
         shop.refuses(&format!("rejects --run {old}"), "has been pruned");
         let shown = shop.json(&format!("show {old}"), 0);
         assert_eq!(shown["report"]["tables"][0]["checks"][0]["failed"], 2);

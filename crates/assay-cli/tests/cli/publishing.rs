@@ -51,7 +51,10 @@ fn rejected_rows_are_as_they_arrived_with_every_check_that_they_broke() {
         let csv = "qty,day,note\n1,31/01/2026,fine\n010,31/02/2026,\" a,\"\"b\"\" \"\n";
         let folder = load(&format!("{columns}, publish: {{to: clean.parquet}}, quarantine: {{to: {bad}}}"), csv);
         let table = &folder.json("run", 1)["tables"][0];
-        assert_eq!(folder.table(bad).unwrap()[0][..6], ["010", "31/02/2026", " a,\"b\" ", r#"["qty","type(day)"]"#, "in.csv", "2"]);
+        assert_eq!(
+            folder.table(bad).unwrap()[0][..6],
+            ["010", "31/02/2026", " a,\"b\" ", r#"["qty","type(day)"]"#, "in.csv", "2"]
+        );
         assert_eq!((&table["publish"]["status"], &table["quarantine"]["status"]), (&json!("held"), &json!("written")));
         assert_eq!(folder.table("clean.parquet"), None);
 
@@ -64,7 +67,10 @@ fn rejected_rows_are_as_they_arrived_with_every_check_that_they_broke() {
 
 #[test]
 fn a_typed_source_is_split_with_its_values_intact() {
-    let folder = load("publish: {to: typed.parquet}", "qty,price,day,name,ok\n1,0.10,2026-01-31,a,true\n5,12.50,,,false\n9,,2026-02-01,c,\n");
+    let folder = load(
+        "publish: {to: typed.parquet}",
+        "qty,price,day,name,ok\n1,0.10,2026-01-31,a,true\n5,12.50,,,false\n9,,2026-02-01,c,\n",
+    );
     folder.json("run", 0);
     let source = folder.table("typed.parquet").unwrap();
     let keys = "publish: {to: clean.parquet}, quarantine: {to: bad.parquet}";
@@ -106,7 +112,10 @@ fn nothing_is_published_unless_the_run_can_be_recorded() {
     folder.write(".assay/history.sqlite", "this is no database, however long one looks at it");
     let report = folder.json("run", 3);
     assert!(report["errors"][0].as_str().unwrap().contains("history.sqlite"), "{report}");
-    assert_eq!(report["tables"][0]["publish"], json!({"to": "clean.csv", "status": "held", "rows": 0, "already_published": 0}));
+    assert_eq!(
+        report["tables"][0]["publish"],
+        json!({"to": "clean.csv", "status": "held", "rows": 0, "already_published": 0})
+    );
     assert_eq!(folder.table("clean.csv"), None);
 }
 

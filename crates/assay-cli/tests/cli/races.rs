@@ -57,15 +57,20 @@ fn a_source_that_changes_after_it_was_judged_publishes_nothing() {
 fn runs_at_once_take_turns() {
     const ROWS: usize = 2000;
     let ids = |load: usize| (load * ROWS..(load + 1) * ROWS).map(|id| id.to_string()).collect::<Vec<_>>();
-    for (to, mode) in [("clean.parquet", "append"), ("clean.csv", "append"), ("clean/", "append"), ("clean.csv", "replace")] {
+    for (to, mode) in
+        [("clean.parquet", "append"), ("clean.csv", "append"), ("clean/", "append"), ("clean.csv", "replace")]
+    {
         let project = project(&format!("publish: {{to: {to}, mode: {mode}}}")).replace("in.csv", "'${SOURCE}'");
         let folder = Folder::with(&[("assay.yaml", &project)]);
         (0..3).for_each(|load| folder.write(&format!("{load}.csv"), format!("id,qty\n{},1\n", ids(load).join(",1\n"))));
         // Each load is run twice, and the history is made by all of them at once.
         let runs: Vec<_> = (0..6).map(|run| start(&folder, &["run"], &format!("{}.csv", run % 3))).collect();
-        runs.into_iter().map(|run| run.wait_with_output().unwrap()).for_each(|it| assert!(it.status.success(), "{it:?}"));
+        runs.into_iter()
+            .map(|run| run.wait_with_output().unwrap())
+            .for_each(|it| assert!(it.status.success(), "{it:?}"));
 
-        let mut loads: Vec<_> = folder.column(to, 0).chunks(ROWS).map(|rows| (0..3).find(|&load| ids(load) == rows)).collect();
+        let mut loads: Vec<_> =
+            folder.column(to, 0).chunks(ROWS).map(|rows| (0..3).find(|&load| ids(load) == rows)).collect();
         loads.sort();
         match mode {
             "append" => assert_eq!(loads, [Some(0), Some(1), Some(2)], "{to}"),

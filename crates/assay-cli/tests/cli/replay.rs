@@ -34,12 +34,17 @@ fn published(edits: &[(&str, &str)]) -> Folder {
 
 /// Published, there already, repeated, filtered, rejected.
 fn counts(replayed: &Value) -> Value {
-    ["published", "already_published", "repeated", "filtered", "rejected"].iter().map(|name| replayed[name].clone()).collect()
+    ["published", "already_published", "repeated", "filtered", "rejected"]
+        .iter()
+        .map(|name| replayed[name].clone())
+        .collect()
 }
 
 #[test]
 fn good_rows_are_appended_once_and_their_violations_closed() {
-    for (to, mode) in [("clean.parquet", "append"), ("clean/", "append"), ("clean.csv", "append"), ("clean.parquet", "replace")] {
+    for (to, mode) in
+        [("clean.parquet", "append"), ("clean/", "append"), ("clean.csv", "append"), ("clean.parquet", "replace")]
+    {
         let folder = published(&[("clean.parquet, mode: append", &format!("{to}, mode: {mode}"))]);
         assert_eq!(counts(&folder.json("replay", 1)), json!([0, 0, 0, 0, 3]), "uncorrected rows stay out");
 
@@ -58,10 +63,18 @@ fn good_rows_are_appended_once_and_their_violations_closed() {
         assert_eq!(counts(&folder.json("replay --from fixed.csv", 0)), json!([0, 3, 0, 0, 0]));
         assert_eq!(folder.column(to, 0), ["1", "5", "2", "3", "4"], "{to}");
         assert_eq!(folder.column(to, 3)[2], "500.25");
-        assert_eq!(each(&folder.json("rejects --disposition open", 0)["rejects"], "check"), json!(["modest"]), "it still warns");
+        assert_eq!(
+            each(&folder.json("rejects --disposition open", 0)["rejects"], "check"),
+            json!(["modest"]),
+            "it still warns"
+        );
 
         if mode == "append" {
-            assert_eq!(folder.json("run", 0)["tables"][0]["publish"]["status"], "unchanged", "nor does the load double them");
+            assert_eq!(
+                folder.json("run", 0)["tables"][0]["publish"]["status"],
+                "unchanged",
+                "nor does the load double them"
+            );
         }
     }
 }
@@ -93,7 +106,8 @@ fn a_parquet_quarantine_is_replayed_once_its_reference_is_right() {
 fn a_row_may_point_only_at_published_rows() {
     let customers = "{source: customers.csv, checks: [{rule: in_range, with: {column: id, max: 5}}], \
                      publish: {to: customers.parquet, mode: append}}";
-    let folder = published(&[("{source: customers.csv}", customers), ("references: [id]", "references: [id], rows: accepted")]);
+    let folder =
+        published(&[("{source: customers.csv}", customers), ("references: [id]", "references: [id], rows: accepted")]);
     folder.write("customers.csv", "id\n2\n");
     folder.edit("bad.csv", "\n3,9,", "\n3,2,");
     assert_eq!(folder.json("replay", 1)["published"], 0);

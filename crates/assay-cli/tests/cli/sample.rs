@@ -27,9 +27,16 @@ fn thousand_rows() -> Folder {
 fn a_sample_says_what_it_cannot_settle_and_records_nothing() {
     let folder = thousand_rows();
     let table = &folder.json("check --sample 100", 0)["tables"][0];
-    assert_eq!(each(&table["checks"], "certainty"), json!(["estimate", "settled", "estimate", "unsettled", "unsettled"]));
+    assert_eq!(
+        each(&table["checks"], "certainty"),
+        json!(["estimate", "settled", "estimate", "unsettled", "unsettled"])
+    );
     assert_eq!(table["sampled_from"], 1000);
-    assert_eq!(table["rows"], json!({"staged": 100, "filtered": 0, "accepted": 50, "rejected": 50}), "the short count rejects none");
+    assert_eq!(
+        table["rows"],
+        json!({"staged": 100, "filtered": 0, "accepted": 50, "rejected": 50}),
+        "the short count rejects none"
+    );
     assert_eq!(folder.names("."), ["assay.yaml", "t.csv"]);
     folder.refuses("check --sample 0", "at least one row");
 }
@@ -41,6 +48,10 @@ fn what_is_settled_blocks_the_gate() {
     let table = &folder.json("check --sample 1000", 1)["tables"][0];
     assert_eq!(each(&table["checks"], "certainty"), json!(vec!["settled"; 5]));
 
-    folder.edit("assay.yaml", "row_count, with: {min: 1001}", "aggregate, with: {column: absent, function: sum, min: 1}");
+    folder.edit(
+        "assay.yaml",
+        "row_count, with: {min: 1001}",
+        "aggregate, with: {column: absent, function: sum, min: 1}",
+    );
     assert_eq!(folder.json("check --sample 10", 3)["gate"], "blocked");
 }
