@@ -8,6 +8,7 @@ use arrow::compute::cast;
 use arrow::datatypes::DataType;
 
 use crate::convert::{normalize, widen};
+use crate::dense::bytes_in_use;
 use crate::raw::{Raw, take_rows};
 
 /// One column of one batch: its typed values, and what arrived. Cheap to clone.
@@ -65,10 +66,10 @@ impl Cells {
         Self { values, raw, file_type: self.file_type.clone() }
     }
 
-    /// The bytes that these cells keep alive, counting buffers shared with other batches in full.
+    /// The bytes that these cells refer to, counting a dictionary that they share with other batches in full.
     pub fn memory_size(&self) -> usize {
-        let raw = if self.values_are_raw() { 0 } else { self.raw.array.get_buffer_memory_size() };
-        self.values.get_buffer_memory_size() + raw
+        let raw = if self.values_are_raw() { 0 } else { bytes_in_use(&self.raw.array.to_data()) };
+        bytes_in_use(&self.values.to_data()) + raw
     }
 
     fn values_are_raw(&self) -> bool {

@@ -1,9 +1,9 @@
-//! Moves plain values into place: out of a dictionary, and around NULLs.
+//! Loops over plain buffers: values out of a dictionary, and around NULLs.
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, DictionaryArray, PrimitiveArray};
-use arrow::buffer::{NullBuffer, ScalarBuffer};
+use arrow::array::{ArrayData, ArrayRef, DictionaryArray, PrimitiveArray};
+use arrow::buffer::{Buffer, NullBuffer, ScalarBuffer};
 use arrow::datatypes::{ArrowDictionaryKeyType, ArrowNativeType};
 
 use crate::vector::vectorized;
@@ -34,6 +34,12 @@ fn are_below<K: ArrowNativeType + Ord>(keys: &[K], count: usize) -> bool {
         || keys.iter().fold((first, first), |(least, most), &key| (key.min(least), key.max(most))),
     );
     least >= K::default() && most.as_usize() < count
+}
+
+/// The bytes of an array's buffers, without what else their allocations hold.
+pub(crate) fn bytes_in_use(data: &ArrayData) -> usize {
+    let own = data.buffers().iter().chain(data.nulls().map(NullBuffer::buffer)).map(Buffer::len);
+    own.chain(data.child_data().iter().map(bytes_in_use)).sum()
 }
 
 /// From one value for each valid row to one for each row, with zero where it is NULL.

@@ -53,6 +53,10 @@ impl Raw {
         Self::from(Arc::new(NullArray::new(rows)) as ArrayRef)
     }
 
+    pub fn arrays(&self) -> impl Iterator<Item = &ArrayRef> {
+        std::iter::once(&self.array).chain(&self.scales)
+    }
+
     fn map(&self, change: impl Fn(&ArrayRef) -> ArrayRef) -> Self {
         Self { array: change(&self.array), scales: self.scales.as_ref().map(&change), numbers: self.numbers }
     }

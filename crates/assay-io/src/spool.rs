@@ -4,13 +4,15 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use arrow::array::{Array, ArrayRef, RecordBatch};
+use arrow::array::{Array, ArrayData, ArrayRef, RecordBatch, make_array};
+use arrow::buffer::{Buffer, MutableBuffer};
 use arrow::error::ArrowError;
 use arrow::ipc::reader::StreamReader;
 use arrow::ipc::writer::StreamWriter;
 use parking_lot::Mutex;
 
 use crate::IoError;
+use crate::dense::bytes_in_use;
 use crate::raw::{NumberShape, Raw};
 
 #[derive(Debug)]
@@ -35,14 +37,18 @@ impl Spool {
         self.file.lock().is_none()
     }
 
-    pub fn keep(&self, raw: Raw) -> Result<Kept, IoError> {
-        let arrays = || std::iter::once(&raw.array).chain(&raw.scales);
-        let size = arrays().map(|array| array.get_buffer_memory_size()).sum();
+    /// Keeps the columns of some rows, all in memory or all on disk.
+    pub fn keep(&self, mut columns: Vec<Raw>) -> Result<Vec<Kept>, IoError> {
+        let size = columns.iter().flat_map(Raw::arrays).map(|array| bytes_in_use(&array.to_data())).sum();
         if self.memory_left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(size)).is_ok() {
-            return Ok(Kept::InMemory(raw));
+            move_together(columns.iter_mut().map(|raw| &mut raw.array).collect());
+            return Ok(columns.into_iter().map(Kept::InMemory).collect());
         }
-        let (offset, length) = self.write(arrays()).map_err(failed)?;
-        Ok(Kept::OnDisk { offset, length, numbers: raw.numbers })
+        let on_disk = |raw: &Raw| {
+            let (offset, length) = self.write(raw.arrays()).map_err(failed)?;
+            Ok(Kept::OnDisk { offset, length, numbers: raw.numbers })
+        };
+        columns.iter().map(on_disk).collect()
     }
 
     pub fn fetch(&self, kept: &Kept) -> Result<Raw, IoError> {
@@ -78,6 +84,32 @@ impl Spool {
         }
         let batch = StreamReader::try_new(bytes.as_slice(), None)?.next();
         batch.unwrap_or_else(|| Err(ArrowError::IpcError("it is cut short".into())))
+    }
+}
+
+/// Moves the arrays' values into one allocation. An allocation for each took a third more memory, in rounded sizes
+/// and in huge pages that were half used.
+fn move_together(arrays: Vec<&mut ArrayRef>) {
+    let padded = |buffer: &Buffer| buffer.len().next_multiple_of(64);
+    let parts: Vec<ArrayData> = arrays.iter().map(|array| array.to_data()).collect();
+    let buffers = || parts.iter().flat_map(ArrayData::buffers);
+    let mut block = MutableBuffer::with_capacity(buffers().map(padded).sum());
+    for buffer in buffers() {
+        block.extend_from_slice(buffer.as_slice());
+        block.extend_zeros(padded(buffer) - buffer.len());
+    }
+    let mut rest = Buffer::from(block);
+    let mut copy_of = |buffer: &Buffer| {
+        let copy = rest.slice_with_length(0, buffer.len());
+        rest.advance(padded(buffer));
+        copy
+    };
+    for (array, data) in arrays.into_iter().zip(parts) {
+        let copies = data.buffers().iter().map(&mut copy_of).collect();
+        // SAFETY: each buffer is replaced by an aligned copy of itself.
+        #[allow(unsafe_code)]
+        let moved = unsafe { data.into_builder().buffers(copies).build_unchecked() };
+        *array = make_array(moved);
     }
 }
 

@@ -46,7 +46,7 @@ impl ArrowFile {
         let paths: Vec<_> = columns.iter().map(|&column| project(&self.leaves[column].path)).collect();
         let piece = |batches: &[RecordBatch]| -> Result<Piece, IoError> {
             let arrays = paths.iter().map(|path| gather(batches, path).map_err(|error| damaged(&self.file, &error)));
-            let kept = arrays.map(|array| spool.keep(array?.into())).collect::<Result<_, _>>()?;
+            let kept = spool.keep(arrays.map(|array| Ok(array?.into())).collect::<Result<_, _>>()?)?;
             Ok(Piece { rows: batches.iter().map(RecordBatch::num_rows).sum(), kept, profiles: Vec::new() })
         };
         guarded(&self.file.name, || {

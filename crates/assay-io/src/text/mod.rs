@@ -51,13 +51,9 @@ pub(crate) struct Piece {
 
 impl Piece {
     pub fn new(rows: usize, packers: Vec<Packer>, request: &Request) -> Result<Self, IoError> {
-        let (mut kept, mut profiles) = (Vec::new(), Vec::new());
-        for packer in packers {
-            let raw = packer.finish();
-            profiles.push(Profile::of(&raw, request.decimal_comma));
-            kept.push(request.spool.keep(raw)?);
-        }
-        Ok(Self { rows, kept, profiles })
+        let columns: Vec<_> = packers.into_iter().map(Packer::finish).collect();
+        let profiles = columns.iter().map(|raw| Profile::of(raw, request.decimal_comma)).collect();
+        Ok(Self { rows, kept: request.spool.keep(columns)?, profiles })
     }
 }
 

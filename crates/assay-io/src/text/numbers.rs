@@ -84,7 +84,7 @@ impl Numbers {
         let array: ArrayRef = match largest {
             ..0x80 => Arc::new(Int8Array::new(digits.iter().map(|&digits| digits as i8).collect(), nulls)),
             0x80..0x8000 => Arc::new(Int16Array::new(digits.iter().map(|&digits| digits as i16).collect(), nulls)),
-            _ if long_digits.is_empty() => Arc::new(Int32Array::new(digits.to_vec().into(), nulls)),
+            _ if long_digits.is_empty() => Arc::new(Int32Array::new(digits.into(), nulls)),
             _ => {
                 long_digits.resize(digits.len(), 0);
                 let both = long_digits.iter().zip(&digits).map(|(long, &short)| long + i64::from(short));

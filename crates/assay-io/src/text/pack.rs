@@ -164,17 +164,15 @@ impl Packer {
         let array: ArrayRef = match self.form {
             Form::Nulls => return Raw::nulls(self.rows),
             Form::Numbers(numbers) => return numbers.finish(nulls),
-            Form::Dates(days) => Arc::new(Date32Array::new(days.to_vec().into(), nulls)),
+            Form::Dates(days) => Arc::new(Date32Array::new(days.into(), nulls)),
             Form::Coded(coder, codes) => {
                 let words = coder.words.iter().map(|word| String::from_utf8_lossy(word));
                 let words = Arc::new(StringArray::from_iter_values(words));
-                coded::<UInt8Type>(codes.to_vec().into(), nulls, words).expect("each code has its word")
+                coded::<UInt8Type>(codes.into(), nulls, words).expect("each code has its word")
             }
-            Form::Text { ends, bytes } => Arc::new(StringArray::new(
-                OffsetBuffer::new(ends.to_vec().into()),
-                Buffer::from_vec(bytes.to_vec()),
-                nulls,
-            )),
+            Form::Text { ends, bytes } => {
+                Arc::new(StringArray::new(OffsetBuffer::new(ends.into()), Buffer::from_vec(bytes), nulls))
+            }
         };
         array.into()
     }
