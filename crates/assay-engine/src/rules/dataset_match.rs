@@ -8,7 +8,7 @@ use assay_model::builtin::DatasetMatch;
 use assay_model::{Function, counted};
 use datafusion::functions_aggregate::expr_fn::sum;
 use datafusion::functions_aggregate::sum::sum_udaf;
-use datafusion::logical_expr::{Expr, LogicalPlanBuilder, Operator, binary_expr, ident, lit};
+use datafusion::logical_expr::{Expr, LogicalPlanBuilder, ident, lit};
 
 use super::Rule;
 use super::foreign_key::column_pairs;
@@ -20,7 +20,7 @@ use crate::table::{Needs, Scan, View};
 use crate::values::figures::Aggregator;
 use crate::values::logic::{choose, only_where};
 use crate::values::text::joined;
-use crate::values::{TEXT, Term, keys};
+use crate::values::{TEXT, Term, keys, tuple};
 
 impl Rule for DatasetMatch {
     fn reads(&self, needs: &Needs) {
@@ -113,7 +113,8 @@ impl Mismatches {
             let mut by_key = Windows::whole(tuple().take(key.len()).collect());
             let balance = by_key.apply(sum_udaf(), &spare, false)?.expr;
             missing = choose([(by_key.row_number().expr.eq(lit(1i64)), balance)], Some(lit(0i64)));
-            details = explain(&mut by_key, &spare, compared.iter().map(|(name, _)| name).zip(&values[key.len()..]))?;
+            let names = compared.iter().map(|(name, _)| name.clone()).collect();
+            details = explain(&mut by_key, &spare, names, &values[key.len()..])?;
             plan = by_key.over(plan)?;
         }
         let outputs = [spare.expr.lt(lit(0i64)).alias("fails"), missing.alias("missing")];
@@ -133,16 +134,15 @@ impl Mismatches {
         self.has_key.then(|| self.probe.column(2, TEXT).expr)
     }
 
-    /// For each compared column, how many rows differ in it from the one row with their key.
+    /// For each compared column, how many rows differ in it from the one row with their key; empty if none do.
     pub fn changes(&self) -> Result<Vec<u64>> {
-        Ok(self
-            .probe
-            .lookup
-            .columns()?
-            .iter()
-            .skip(3)
-            .map(|changed| changed.as_boolean().true_count() as u64)
-            .collect())
+        let mut counts = Vec::new();
+        let changed = self.probe.lookup.columns()?.get(3);
+        for differences in changed.into_iter().flat_map(|rows| rows.as_binary::<i64>().iter().flatten()) {
+            counts.resize(differences.len(), 0);
+            counts.iter_mut().zip(differences).for_each(|(count, differs)| *count += u64::from(*differs));
+        }
+        Ok(counts)
     }
 
     /// The reference's rows that are left over.
@@ -152,26 +152,22 @@ impl Mismatches {
     }
 }
 
-/// What is wrong with a row in words, and then whether each compared column changed.
-fn explain<'a>(
-    by_key: &mut Windows,
-    spare: &Term,
-    compared: impl Iterator<Item = (&'a String, &'a Term)>,
-) -> Result<Vec<Expr>> {
+/// What is wrong with a row in words, and then the differences from its one partner, if any columns are compared.
+fn explain(by_key: &mut Windows, spare: &Term, names: Vec<String>, compared: &[Term]) -> Result<Vec<Expr>> {
     let is_theirs = spare.expr.clone().gt(lit(0i64));
     let text = |text: &str| Term::of_text(text).expr;
-    let changed = compared.map(|(name, ours)| {
-        let theirs = Term::new(only_where(is_theirs.clone(), ours.expr.clone()), ours.data_type.clone());
-        let theirs = by_key.figure(Function::Max, &theirs)?;
-        let differs = binary_expr(ours.expr.clone(), Operator::IsDistinctFrom, theirs.expr);
-        Ok((only_where(differs.clone(), text(name)), differs))
-    });
-    let (changed, differences): (Vec<_>, Vec<_>) = changed.collect::<Result<_>>()?;
-    let partners = by_key.count_where(is_theirs)?.expr;
-    let is_changed = spare.expr.clone().lt(lit(0i64)).and(partners.clone().eq(lit(1i64)));
-    let one_partner = (!changed.is_empty())
-        .then(|| (partners.clone().eq(lit(1i64)), joined(" ", vec![text("differs in"), joined(", ", changed)])));
-    let no_partner = (partners.eq(lit(0i64)), text("its key has no partner"));
-    let words = choose(one_partner.into_iter().chain([no_partner]), Some(text("differs from every row with its key")));
-    Ok([words].into_iter().chain(differences.into_iter().map(|differs| is_changed.clone().and(differs))).collect())
+    let partners = by_key.count_where(is_theirs.clone())?.expr;
+    let mut cases = vec![(partners.clone().eq(lit(0i64)), text("its key has no partner"))];
+    let mut changes = None;
+    if !compared.is_empty() {
+        // One window for all the columns: DataFusion's planning time is exponential in those that an expression reads.
+        let ours = tuple::pack(compared);
+        let theirs = Term::new(only_where(is_theirs, ours.expr.clone()), ours.data_type.clone());
+        let differences = tuple::differences(&ours, &by_key.figure(Function::Max, &theirs)?);
+        let is_changed = spare.expr.clone().lt(lit(0i64)).and(partners.eq(lit(1i64)));
+        let words = joined(" ", vec![text("differs in"), tuple::named(differences.clone(), names)]);
+        cases.push((is_changed.clone(), words));
+        changes = Some(only_where(is_changed, differences));
+    }
+    Ok([choose(cases, Some(text("differs from every row with its key")))].into_iter().chain(changes).collect())
 }

@@ -17,5 +17,6 @@ pub(crate) mod range;
 mod sliding;
 mod term;
 pub(crate) mod text;
+pub(crate) mod tuple;
 
 pub(crate) use term::{Kind, TEXT, TIMESTAMP, Term};
