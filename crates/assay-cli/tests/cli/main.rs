@@ -4,6 +4,7 @@ mod cases;
 mod commands;
 mod crashes;
 mod docs;
+mod dqdl;
 mod history;
 mod mistakes;
 mod outputs;

@@ -1,5 +1,6 @@
 //! `CustomSql`.
 
+use arrow::array::AsArray;
 use assay_io::convert::parse_number;
 use assay_sql::Template;
 use indexmap::IndexMap;
@@ -15,7 +16,8 @@ pub(super) fn cell(query: &Template, binder: &mut Binder) -> Result<Gauge> {
     let figure = figure?;
     let gauge = Gauge::of_table("the query's result", move |_| {
         let cell = &figure.readings()?[0];
-        let converted = || cell.boolean().map(f64::from).or_else(|| parse_number(&cell.text(), false).map(to_float));
+        let text = cell.0.as_string_view_opt().and_then(|texts| texts.iter().next()?);
+        let converted = || cell.boolean().map(f64::from).or_else(|| parse_number(text?, false).map(to_float));
         Ok(match cell.float().or_else(converted) {
             Some(number) => Observation::of(number),
             None if cell.is_null() => Observation::of(0.0),

@@ -35,7 +35,11 @@ pub(crate) fn judge_table(job: &Job, mut bound: BoundTable, executor: &Executor)
         let concluded = conclude(&units, &pass, unit, &mut metrics).map_err(|error| error.for_report(sensitive[place]));
         let Some(check) = job.checks.get(place) else {
             let name = &job.analyzers[place - job.checks.len()].name;
-            hints.extend(concluded.err().map(|error| format!("the analyzer {name} gave no figure: {}", error.message)));
+            hints.extend(
+                concluded
+                    .err()
+                    .map(|error| format!("the analyzer {name} could not measure everything: {}", error.message)),
+            );
             continue;
         };
         let standing = |concluded: &Concluded| Standing {
