@@ -169,6 +169,14 @@ impl Diagnostics {
         &self.0
     }
 
+    /// Drops the excerpts of a file that no person wrote.
+    pub fn without_excerpts_of(mut self, file: &str) -> Self {
+        for diagnostic in &mut self.0 {
+            diagnostic.location.take_if(|location| location.file == file);
+        }
+        self
+    }
+
     /// The mistakes with their excerpts, for a terminal. With `colour`, it holds ANSI styles.
     pub fn render(&self, colour: bool) -> String {
         self.0.iter().map(|diagnostic| diagnostic.render(colour)).collect::<Vec<_>>().join("\n\n")

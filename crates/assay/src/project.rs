@@ -11,6 +11,8 @@ use crate::Error;
 
 /// The project file that a folder is expected to hold.
 const FILE_NAME: &str = "assay.yaml";
+/// The name of the project file that `from_dqdl` makes up.
+const ARGUMENTS: &str = "<arguments>";
 const DATA_EXTENSIONS: [&str; 8] = ["csv", "tsv", "jsonl", "parquet", "arrow", "xlsx", "gz", "zst"];
 
 /// A valid project: its tables, checks and rules. Loading one reads no data.
@@ -57,7 +59,8 @@ impl Project {
         }
         // JSON is YAML, so this goes the way of every other project.
         let text = format!("{:#}", json!({"version": 1, "tables": tables}));
-        assay_model::Project::parse(Path::new("<arguments>"), &text, &Disk).map(Self).map_err(Error::Invalid)
+        let parsed = assay_model::Project::parse(Path::new(ARGUMENTS), &text, &Disk);
+        parsed.map(Self).map_err(|mistakes| Error::Invalid(mistakes.without_excerpts_of(ARGUMENTS)))
     }
 
     /// What is allowed in it, but probably not meant.
