@@ -54,7 +54,8 @@ fn check(bound: &Result<Scoped>, reads_sensitive: bool, depth: usize, lines: &mu
     };
     let fallback =
         bound.fallback.as_ref().map(|_| "if a joined key repeats, a row takes its worst pairing instead".to_owned());
-    let steps = filters.iter().map(|filter| format!("applies where {}", readable(filter))).chain([verdict]).chain(fallback);
+    let steps =
+        filters.iter().map(|filter| format!("applies where {}", readable(filter))).chain([verdict]).chain(fallback);
     lines.extend(steps.map(|step| indented(&step, depth)));
     for operand in &bound.operands {
         lines.push(indented("operand", depth));
@@ -71,8 +72,9 @@ fn readable(expr: &Expr) -> String {
         let is_compound = is_unary(&operand) || matches!(operand, Expr::BinaryExpr(_) | Expr::InList(_));
         Ok(if is_compound { Transformed::yes(ident(format!("({operand})"))) } else { Transformed::no(operand) })
     };
-    let enclosed =
-        expr.clone().transform_up(|expr| if is_unary(&expr) { expr.map_children(enclose) } else { Ok(Transformed::no(expr)) });
+    let enclosed = expr
+        .clone()
+        .transform_up(|expr| if is_unary(&expr) { expr.map_children(enclose) } else { Ok(Transformed::no(expr)) });
     enclosed.data().as_ref().unwrap_or(expr).to_string()
 }
 

@@ -4,12 +4,14 @@ use arrow::datatypes::DataType;
 use assay_model::builtin::Aggregate;
 
 use super::measured::{Figured, Measured};
-use super::operand::Bounds;
+use super::operand::{Bounds, has_invalid};
 use super::{Rule, wording};
 use crate::bind::{Binder, BoundCheck, Conclusion, Grouping};
 use crate::error::Result;
 use crate::lookup::{NullKeys, Source};
 use crate::table::Needs;
+use crate::values::Term;
+use crate::values::logic::unless;
 
 impl Rule for Aggregate {
     fn reads(&self, needs: &Needs) {
@@ -49,15 +51,17 @@ fn of_table(measured: Measured, bounds: Bounds, binder: &mut Binder) -> Result<B
 
 fn by_group(measured: &Measured, bounds: &Bounds, group_by: &[String], binder: &mut Binder) -> Result<BoundCheck> {
     let columns = group_by.iter().map(|name| binder.column(name)).collect::<Result<Vec<_>>>()?;
-    let mut groups = Grouping::new(binder.view(), &Vec::from_iter(columns.iter().map(|column| column.value())));
+    let invalid = has_invalid(binder, group_by)?;
+    let keys: Vec<_> = columns.iter().map(|column| column.value()).chain(invalid.clone().map(Term::boolean)).collect();
+    let mut groups = Grouping::new(binder.view(), &keys);
     let figured = measured.over(&mut groups)?;
     let plan = groups.plan([&figured.fails(bounds)?, &figured.figure, &figured.spoilers])?;
-    let probe = binder.probe(Source::Keyed { plan, keys: columns.len() }, NullKeys::Match, groups.keys());
+    let probe = binder.probe(Source::Keyed { plan, keys: keys.len() }, NullKeys::Match, groups.keys());
     let failure =
         format!("are in a group by {} where {} is not {}", group_by.join(", "), measured.wording, bounds.wording);
     Ok(BoundCheck {
         detail: Some(measured.detail(&Figured::fetched(&probe, &figured)).expr),
         cause: Some(columns.iter().map(|column| column.index).collect()),
-        ..BoundCheck::rows(probe.column(0, DataType::Boolean).expr, failure)
+        ..BoundCheck::rows(unless(invalid, probe.column(0, DataType::Boolean).expr), failure)
     })
 }

@@ -12,13 +12,14 @@ use datafusion::logical_expr::{Expr, LogicalPlanBuilder, ident, lit};
 
 use super::Rule;
 use super::foreign_key::column_pairs;
+use super::operand::has_invalid;
 use super::schema::{Differences, Expected};
 use crate::bind::{Binder, BoundCheck, Conclusion, Windows};
 use crate::error::Result;
 use crate::lookup::{NullKeys, Probe, Source};
 use crate::table::{Needs, Scan, View};
 use crate::values::figures::Aggregator;
-use crate::values::logic::{choose, only_where};
+use crate::values::logic::{choose, only_where, unless};
 use crate::values::text::joined;
 use crate::values::{TEXT, Term, keys, tuple};
 
@@ -48,10 +49,11 @@ impl Rule for DatasetMatch {
             compared.filter(|(_, (ours, _))| key.iter().all(|(part, _)| part.expr != ours.expr)).collect();
         let mismatches = Mismatches::find(binder, &reference, &key, &compared)?;
 
+        let invalid = has_invalid(binder, self.key.iter().chain(&names))?;
         let table = self.table.clone();
         let check = BoundCheck {
             detail: mismatches.detail(),
-            ..BoundCheck::rows(mismatches.fails(), format!("have no equal row in {table}"))
+            ..BoundCheck::rows(unless(invalid, mismatches.fails()), format!("have no equal row in {table}"))
         };
         Ok(check.concluding(move |_| {
             let missing = mismatches.missing()?;

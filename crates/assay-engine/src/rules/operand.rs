@@ -4,11 +4,12 @@ use assay_model::Literal;
 use datafusion::logical_expr::Expr;
 
 use super::wording;
+use crate::bind::Binder;
 use crate::error::Result;
 use crate::table::TableColumn;
 use crate::values::compare::{is_nan, within};
 use crate::values::conversion::{OnBad, to_instant};
-use crate::values::logic::{all, only_where};
+use crate::values::logic::{all, any, only_where};
 use crate::values::{Kind, Term};
 
 /// The verdict that a row fails unless `valid` is TRUE, and is unknown if any of `values` is NULL.
@@ -26,6 +27,17 @@ pub(crate) fn wanting(column: &TableColumn, family: fn(Kind) -> bool) -> Term {
 /// The column's values as instants; NULL where one doesn't convert.
 pub(crate) fn instants(column: &TableColumn) -> Result<Term> {
     to_instant(&wanting(column, Kind::is_instant), OnBad::Null).map_err(|error| error.about(column.name()))
+}
+
+/// Whether any of these columns holds a value that fails its declared type; `None` if none can. Such a value reads as
+/// NULL, so a rule to which NULL is a group or a partner has to tell the two apart.
+pub(super) fn has_invalid<'a>(
+    binder: &mut Binder,
+    names: impl IntoIterator<Item = &'a String>,
+) -> Result<Option<Expr>> {
+    let columns = names.into_iter().map(|name| binder.column(name)).collect::<Result<Vec<_>>>()?;
+    let tests: Vec<_> = columns.iter().filter_map(TableColumn::invalid).collect();
+    Ok((!tests.is_empty()).then(|| any(tests)))
 }
 
 /// Inclusive bounds that are both numbers or both instants.

@@ -7,7 +7,7 @@ use datafusion::logical_expr::ident;
 
 use super::Rule;
 use super::measured::{Figured, Measured};
-use super::operand::Bounds;
+use super::operand::{Bounds, has_invalid};
 use crate::bind::{Binder, BoundCheck, Windows};
 use crate::error::Result;
 use crate::lookup::{NullKeys, Source};
@@ -15,6 +15,7 @@ use crate::table::{Needs, Scan, row_id};
 use crate::values::conversion::{OnBad, to_float};
 use crate::values::figures::{Aggregator, Statistic, sliding};
 use crate::values::keys::groupable;
+use crate::values::logic::unless;
 use crate::values::text::ordering;
 use crate::values::{Kind, Term};
 
@@ -36,7 +37,9 @@ impl Rule for Rolling {
         let row = scan(row_id()).expr;
         let mut order: Vec<_> = binder.values(&self.order_by)?.iter().map(|key| scan(ordering(key)).expr).collect();
         order.push(row.clone());
-        let partition = binder.values(&self.group_by)?.iter().map(|key| scan(groupable(key)).expr).collect();
+        let invalid = has_invalid(binder, self.order_by.iter().chain(&self.group_by))?;
+        let groups = binder.values(&self.group_by)?.into_iter().chain(invalid.clone().map(Term::boolean));
+        let partition = groups.map(|key| scan(groupable(&key)).expr).collect();
         let is_spoiled = measured.is_spoiled.clone().map(|is_spoiled| scan(Term::boolean(is_spoiled)).expr);
         let measured = Measured { value: scan(measured.value.clone()), is_spoiled, ..measured };
 
@@ -54,7 +57,7 @@ impl Rule for Rolling {
             format!("end a window of {} rows where {} is not {}", self.rows, measured.wording, bounds.wording);
         Ok(BoundCheck {
             detail: Some(measured.detail(&Figured::fetched(&probe, &figured)).expr),
-            ..BoundCheck::rows(probe.column(0, DataType::Boolean).expr, failure)
+            ..BoundCheck::rows(unless(invalid, probe.column(0, DataType::Boolean).expr), failure)
         })
     }
 }
