@@ -8,9 +8,13 @@ use std::time::Duration;
 use assay::{Control, Error};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::terminal;
+
 /// A run that is quicker than this shows no progress.
 const QUIET_START: Duration = Duration::from_millis(400);
 const REFRESH: Duration = Duration::from_millis(100);
+/// How long a run has to stop by itself. Schedulers send one signal, and some work cannot look for it.
+const GRACE: Duration = Duration::from_secs(5);
 
 /// Does `work`, which the first Ctrl-C asks to stop and the second ends at once. On a terminal, shows its progress.
 pub fn watched<T>(work: impl FnOnce(Arc<Control>) -> T) -> T {
@@ -19,9 +23,13 @@ pub fn watched<T>(work: impl FnOnce(Arc<Control>) -> T) -> T {
     // Without a handler the signal ends the process, which is abrupt but loses nothing.
     let _ = ctrlc::set_handler(move || {
         if interrupted.is_cancelled() {
-            std::process::exit(Error::Cancelled.exit_code().into());
+            end_at_once();
         }
         interrupted.cancel();
+        std::thread::spawn(|| {
+            std::thread::sleep(GRACE);
+            end_at_once();
+        });
     });
     std::thread::scope(|scope| {
         let (_running, finished) = mpsc::channel();
@@ -30,6 +38,11 @@ pub fn watched<T>(work: impl FnOnce(Arc<Control>) -> T) -> T {
         }
         work(Arc::clone(&control))
     })
+}
+
+fn end_at_once() -> ! {
+    terminal::report_error(&Error::Cancelled);
+    std::process::exit(Error::Cancelled.exit_code().into())
 }
 
 /// Runs until the sender of `finished` is dropped.
