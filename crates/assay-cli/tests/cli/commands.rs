@@ -72,7 +72,8 @@ fn a_ruleset_runs_without_a_project_file() {
     let table = &folder.assay(&args).exits(1).json()["tables"][0];
     assert_eq!((&table["name"], &table["checks"][0]["failed"]), (&json!("orders_checked"), &json!(1)));
 
-    assert!(folder.assay(&args[..7]).exits(2).stderr.contains("rules.dqdl:1"));
+    folder.write("rules.dqdl", r#"Rules = [RowCountMatch "ref" = 1.0]"#);
+    assert!(folder.assay(&args).exits(2).stderr.contains("rules.dqdl:1"));
     let lost = folder.assay(&["check", "in/orders.csv", "--dqdl", "lost.dqdl"]).exits(2).stderr;
     assert!(lost.contains("cannot read lost.dqdl") && lost.lines().count() == 1, "{lost}");
     assert!(folder.assay(&args[..5]).exits(2).stderr.contains("--dqdl"));

@@ -6,7 +6,7 @@
 //! - Any other `yaml` or `dqdl` fence is validated.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::{ASSAY, Finished, Folder, repository, repository_files};
 
@@ -14,10 +14,40 @@ use crate::support::{ASSAY, Finished, Folder, repository, repository_files};
 const LACKS_CONTEXT: [&str; 6] =
     ["unknown-table", "unknown-rule", "unreadable-file", "unset-variable", "nothing-to-check", "dqdl-unknown-alias"];
 
+fn pages() -> impl Iterator<Item = PathBuf> {
+    [repository("README.md")].into_iter().chain(repository_files("docs", "md"))
+}
+
+#[test]
+fn the_links_between_pages_lead_somewhere() {
+    let mut broken = Vec::new();
+    for page in pages().chain([repository("ARCHITECTURE.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://") && (link.contains(".md") || link.starts_with(['#', '.'])))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            if !target.exists() || !(anchor.is_empty() || anchors(&target).contains(&anchor.to_owned())) {
+                broken.push(format!("{}: {link}", page.file_name().unwrap().display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{}", broken.join("\n"));
+}
+
+fn anchors(page: &Path) -> Vec<String> {
+    let text = fs::read_to_string(page).unwrap().to_lowercase();
+    let titles = text.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches(['#', ' ']));
+    titles
+        .map(|title| title.replace(|c: char| !c.is_alphanumeric() && !"_- ".contains(c), "").replace(' ', "-"))
+        .collect()
+}
+
 #[test]
 fn the_examples_in_the_docs_work() {
     let (mut problems, mut commands) = (Vec::new(), 0);
-    for path in [repository("README.md")].into_iter().chain(repository_files("docs", "md")) {
+    for path in pages() {
         let folder = Folder::with_examples();
         for (line, info, body) in fences(&fs::read_to_string(&path).unwrap()) {
             let outcome = match info.split_once(" title=") {

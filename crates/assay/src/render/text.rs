@@ -1,7 +1,9 @@
 //! The report for a terminal.
 
 use anstyle::Style;
-use assay_model::{BadValue, Certainty, CheckReport, Gate, GateState, Layer, Level, Report, Status, TableReport, counted, grouped};
+use assay_model::{
+    BadValue, Certainty, CheckReport, Gate, GateState, Layer, Level, Report, Status, TableReport, counted, grouped,
+};
 
 use super::notes::{self, Tone};
 use super::page::Page;
@@ -132,7 +134,8 @@ impl Page {
         let width = widest(passes.iter().map(|check| &check.name));
         for check in passes {
             let judged_none = check.unknown == check.evaluated;
-            let is_of_table = check.level == Level::Dataset && (check.observed.is_some() || check.layer == Layer::Structure);
+            let is_of_table =
+                check.level == Level::Dataset && (check.observed.is_some() || check.layer == Layer::Structure);
             let (first, second) = match wording::rates(check) {
                 Some(rates) if !is_of_table || check.failed + check.unknown > 0 => {
                     (rates, (check.failed > 0 || judged_none || check.observed.is_some()).then_some(&check.message))
