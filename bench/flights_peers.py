@@ -7,6 +7,7 @@ import contextlib
 import json
 import os
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 from flights_checks import COLUMNS, KEY, LINKS, ORIGINS, RANGES, REQUIRED, TAIL_NUMBER
@@ -21,7 +22,7 @@ def soda() -> list[int]:
     database = duckdb.connect()
     for table in ["flights", *(table for _, table, _ in LINKS)]:
         database.execute(f"CREATE VIEW {table} AS FROM '{table}.parquet'")
-    tests: list[tuple[str, str, dict[str, object]]] = [
+    tests: list[tuple[str, str, Mapping[str, object]]] = [
         *((name, "missing", {}) for name in REQUIRED),
         *((name, "invalid", {"valid_min": low, "valid_max": high}) for name, low, high in RANGES),
         ("origin", "invalid", {"valid_values": ORIGINS}),
