@@ -118,6 +118,15 @@ impl Source {
         let settings = &self.settings[index];
         let column = Column::of_text(&self.names[index], settings, self.decimal_comma(), &profile);
         hints.extend(profile.hints(&column.info, settings.format.is_some()));
+        // Spreadsheets that separate cells with semicolons are mostly those that write 1200 as 1.200.
+        let has_semicolons = matches!(&self.inputs[0].reader, Reader::Csv(file) if file.delimiter == b';');
+        if has_semicolons && self.read.decimal.is_none() && profile.may_have_thousands_points() {
+            hints.push(format!(
+                "column {} has three digits after a point, which were read as decimals and not as thousands; \
+                 set read.decimal to say which mark the file uses",
+                quoted(&column.info.name)
+            ));
+        }
         column
     }
 
@@ -135,6 +144,10 @@ impl Source {
         // A file whose column is all NULL, with no type, takes the others' type.
         for input in &self.inputs {
             let own = input.places[index].map_or(&DataType::Null, |place| &input.reader.leaves()[place].data_type);
+            if !is_possible(own) {
+                let cause = format!("the file is damaged: column {} has the impossible type {own}", quoted(name));
+                return Err(input.file.error(cause));
+            }
             if common.is_null() {
                 common = own.clone();
             } else if !own.is_null() && *own != common && settings.column_type.is_none() {
@@ -149,6 +162,19 @@ impl Source {
         }
         Ok(Column::of_typed(name, settings, self.decimal_comma(), common, agree))
     }
+}
+
+/// The libraries take a decimal's precision and scale on trust.
+fn is_possible(data_type: &DataType) -> bool {
+    let (precision, scale, most) = match *data_type {
+        DataType::Decimal32(precision, scale) => (precision, scale, 9),
+        DataType::Decimal64(precision, scale) => (precision, scale, 18),
+        DataType::Decimal128(precision, scale) => (precision, scale, 38),
+        DataType::Decimal256(precision, scale) => (precision, scale, 76),
+        _ => return true,
+    };
+    let (precision, scale) = (i16::from(precision), i16::from(scale));
+    (1..=most).contains(&precision) && (precision - 76..=precision).contains(&scale)
 }
 
 fn timestamp(time: std::time::SystemTime) -> Option<chrono::DateTime<chrono::Utc>> {

@@ -14,7 +14,7 @@ pub(crate) struct CsvFile {
     pub names: Vec<String>,
     pub hints: Vec<String>,
     pub(super) text: TextFile,
-    pub(super) delimiter: u8,
+    pub delimiter: u8,
     /// The header as written, to know it if it comes again.
     pub(super) header: Vec<u8>,
     /// The offset of the header's line end.
@@ -102,6 +102,10 @@ impl CsvFile {
             None if cells.len() == 1 && sniff::delimiter(rows, delimiter) != delimiter => {
                 hints.push(format!("{} has only one column; is read.delimiter right?", text.file.name));
             }
+            None if cells.len() > 1 && cells[1..].iter().all(|cell| cell.starts_with(' ')) => hints.push(format!(
+                "{} has a space after each delimiter; it is part of the value, and a cell of spaces is not NULL",
+                text.file.name
+            )),
             None => {}
         }
         let names = match names::settle(cells) {

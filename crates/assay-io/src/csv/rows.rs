@@ -105,9 +105,11 @@ impl<'a> Window<'a> {
                 before += 1;
             } else if separators.get(before + width) != Some(&end) {
                 let cells = separators[before..].partition_point(|&separator| separator < end);
-                fault = Some((start, Fault::Width(cells)));
                 before += cells;
-                break;
+                if cells > 1 || !line.trim_ascii().is_empty() {
+                    fault = Some((start, Fault::Width(cells)));
+                    break;
+                }
             } else if width > 1 && is_header(line, &self.file.header) {
                 fault = Some((start, Fault::HeaderAgain));
                 break;

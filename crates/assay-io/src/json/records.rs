@@ -62,7 +62,14 @@ impl Layout {
             let mut records = serde_json::Deserializer::from_str(rest).into_iter::<Record>();
             match records.next() {
                 Some(Ok(record)) => visit(record).map_err(|cause| fail(rest, &cause))?,
-                Some(Err(error)) => return Err(fail(self.place_of(&error, rest), &invalid(&error))),
+                Some(Err(error)) => {
+                    let advice = if is_at_non_finite(&error, rest) {
+                        "; JSON has no NaN or Infinity, so write null"
+                    } else {
+                        ""
+                    };
+                    return Err(fail(self.place_of(&error, rest), &(invalid(&error) + advice)));
+                }
                 None => break,
             }
             rest = rest[records.byte_offset()..].trim_ascii_start();
@@ -108,6 +115,13 @@ fn last_outer_brace(text: &[u8]) -> Option<usize> {
 fn invalid(error: &serde_json::Error) -> String {
     let message = error.to_string();
     format!("this is not valid JSON: {}", message.split(" at line ").next().unwrap_or(&message))
+}
+
+/// Python writes these words unless told not to.
+fn is_at_non_finite(error: &serde_json::Error, row: &str) -> bool {
+    let rest =
+        row.lines().nth(error.line().saturating_sub(1)).and_then(|line| line.get(error.column().saturating_sub(1)..));
+    rest.is_some_and(|rest| rest.starts_with("NaN") || rest.starts_with("Infinity"))
 }
 
 /// A field's JSON text.

@@ -28,6 +28,8 @@ const OTHER_MARK: u16 = 1 << 7;
 const DAY_OR_MONTH: u16 = 1 << 8;
 const NULL_WORD: u16 = 1 << 9;
 const TEXT: u16 = 1 << 10;
+/// `1,234.50`, `1 234`.
+const GROUPED: u16 = 1 << 11;
 const NUMBERS: u16 = INTEGER | FRACTION | BARE_EXPONENT | NON_FINITE;
 
 /// A summary of some of a column's cells. Summaries merge in any order.
@@ -86,6 +88,7 @@ impl Profile {
             None if is_non_finite(text) => NON_FINITE,
             None if Numeral::split(text, !decimal_comma).is_some() => OTHER_MARK,
             None if is_day_or_month_first(text) => DAY_OR_MONTH,
+            None if is_grouped(text) => GROUPED,
             None => TEXT,
         }
     }
@@ -158,6 +161,11 @@ impl Profile {
         }
     }
 
+    /// Whether every number could be one like `1.200` that has a point between its thousands.
+    pub fn may_have_thousands_points(&self) -> bool {
+        self.kinds & FRACTION != 0 && self.kinds & !(NUMBERS | NULL_WORD) == 0 && self.scale == 3 && self.whole <= 3
+    }
+
     /// The options that would give these cells another meaning.
     pub fn hints(&self, column: &ColumnInfo, has_format: bool) -> Vec<String> {
         let name = quoted(&column.name);
@@ -183,9 +191,15 @@ impl Profile {
                     format!("column {name} holds numbers with a point, but read.decimal is \",\", so they are text")
                 }
                 false => format!(
-                    "column {name} holds numbers with a comma; set read.decimal: \",\" if that is the decimal mark"
+                    "column {name} holds numbers with a comma; set read.decimal: \",\" if that is the decimal mark, \
+                     or save them without thousands separators"
                 ),
             });
+        }
+        if is_mostly(GROUPED, NUMBERS | OTHER_MARK) {
+            hints.push(format!(
+                "column {name} holds numbers with thousands separators, which are text; save them without"
+            ));
         }
         if is_mostly(DAY_OR_MONTH, DATE | TIMESTAMP) && !has_format {
             hints.push(format!(
@@ -195,6 +209,22 @@ impl Profile {
         }
         hints
     }
+}
+
+fn is_grouped(text: &str) -> bool {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let with = |separator: char| {
+        let text = text.strip_prefix('-').unwrap_or(text);
+        let (whole, fraction) =
+            text.split_once(|mark| matches!(mark, '.' | ',') && mark != separator).unwrap_or((text, "0"));
+        let (first, others) = whole.split_once(separator).unwrap_or_default();
+        let mut others = others.split(separator);
+        is_digits(first)
+            && first.len() <= 3
+            && others.all(|group| group.len() == 3 && is_digits(group))
+            && is_digits(fraction)
+    };
+    [',', '.', ' ', '\'', '\u{a0}', '\u{202f}'].into_iter().any(with)
 }
 
 fn is_day_or_month_first(text: &str) -> bool {

@@ -22,6 +22,7 @@ fn the_way_a_file_was_saved_changes_nothing() {
         "\u{feff}id,city\r\n1,Malmö\r\n2,",
         "id,city\r1,Malmö\r2,\r",
         "\n\nid,city\n\n1,Malmö\r\n\r\n2,\n\n\n",
+        "id,city\n  \n1,Malmö\n\t\n2,\n ",
         "\"id\",\"city\"\n\"1\",\"Malmö\"\n\"2\",\"\"\n",
         "id;city\n1;Malmö\n2;\n",
         "id\tcity\n1\tMalmö\n2\t\n",

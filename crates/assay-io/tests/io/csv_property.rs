@@ -110,12 +110,14 @@ fn packed_cells_get_the_values_that_their_text_converts_to() {
         [Integer, Float, decimal(15, 2), decimal(4, 1), decimal(18, 9), decimal(38, 10), Date, Timestamp, Boolean];
     for seed in seeds(120) {
         let random = &mut Rng::with_seed(seed);
-        let (text, to) = (random_file(random, b','), pick(random, &types));
+        let (mut text, to, point) = (random_file(random, b';'), pick(random, &types), pick(random, b"..,"));
+        text.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = point);
         let files = Files::of("t.csv", &text).declaring("c0", to).declaring("c1", to);
+        let files = files.reading(|read| read.decimal = Some(point.into()));
         let table = load(files.open("t.csv").unwrap().with_chunk_bytes(pick(random, &[300, 1 << 20]))).unwrap();
-        for (column, cells) in by_library(&text, b',').unwrap().into_iter().enumerate().take(2) {
+        for (column, cells) in by_library(&text, b';').unwrap().into_iter().enumerate().take(2) {
             let cells: ArrayRef = Arc::new(StringViewArray::from_iter(cells));
-            assert_eq!(values(&table, column), strings(&convert(&cells, to, None, false)), "seed {seed}");
+            assert_eq!(values(&table, column), strings(&convert(&cells, to, None, point == b',')), "seed {seed}");
         }
     }
 }

@@ -81,6 +81,13 @@ fn a_column_of_nulls_says_so() {
 fn what_is_never_guessed_gets_a_hint() {
     assert_mentions(&column(&["1,5", "2"]).table().hints()[0], &["`x`", "read.decimal"]);
     assert_mentions(&column(&["03/04/2026"]).table().hints()[0], &["`x`", "format"]);
+    for grouped in ["1,234.50", "-1.234,5", "1 234 567"] {
+        assert_mentions(&column(&["5", grouped]).table().hints()[0], &["`x`", "thousands separators, which are text"]);
+    }
+    let points = Files::of("t.csv", "id;qty\n1;1.200\n2;5\n");
+    assert_mentions(&points.table().hints()[0], &["`qty`", "thousands", "read.decimal"]);
+    assert!(points.reading(|read| read.decimal = Some('.')).table().hints().is_empty());
+    assert_mentions(&Files::of("t.csv", "id, city\n1, Oslo\n").table().hints()[0], &["space after each delimiter"]);
     let commas = column(&["1,5", "-2"]).reading(|read| read.decimal = Some(',')).table();
     assert_eq!((shown(&commas).as_str(), commas.hints()), ("x / 1.5 / -2.0", &[][..]));
 }

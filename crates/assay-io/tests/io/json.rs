@@ -37,7 +37,8 @@ fn a_key_that_one_file_lacks_is_null_there() {
 #[test]
 fn a_fault_is_given_with_its_line() {
     let deep = format!("{}1{}", "{\"a\":".repeat(MAX_NESTING + 1), "}".repeat(MAX_NESTING + 1));
-    let faults: [(&str, &[&str]); 8] = [
+    let faults: [(&str, &[&str]); 9] = [
+        ("{\"a\": 1}\n{\"a\": NaN}\n", &["line 2", "no NaN"]),
         ("{\"a\": 1}\n{\"a\": 2\n{\"a\": 3}\n", &["line 2", "not valid JSON"]),
         ("{\"a\": 1}\n[2]\n", &["line 2", "object"]),
         ("{\"a\": 1}\n{\"a\": 2, \"a\": 3}\n", &["line 2", "`a`", "twice"]),

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, Float32Array, Float64Array, Int32Array, Int64Array, RecordBatch, StringArray,
-    StructArray, TimestampSecondArray, UInt64Array,
+    Array, ArrayRef, AsArray, Decimal128Array, Float32Array, Float64Array, Int32Array, Int64Array, RecordBatch,
+    StringArray, StructArray, TimestampSecondArray, UInt64Array,
 };
-use arrow::datatypes::Field;
+use arrow::datatypes::{DataType, Field};
 use assay_io::BATCH_ROWS;
 use assay_model::ColumnType;
 
@@ -61,6 +61,12 @@ fn batches_of_repetitive_text_share_one_dictionary() {
     let cells = batches(&Files::of("t.parquet", file(words)).table(), 0).unwrap();
     let [first, second] = [0, 1].map(|batch| cells[batch].values().as_any_dictionary().values().clone());
     assert!(Arc::ptr_eq(&first, &second));
+}
+
+#[test]
+fn an_impossible_decimal_type_is_refused() {
+    let decimals = Decimal128Array::from(vec![1]).with_data_type(DataType::Decimal128(255, 4));
+    assert_mentions(&Files::of("t.arrow", arrow_file(&[batch(decimals)])).error(), &["t.arrow", "`x`", "damaged"]);
 }
 
 #[test]
