@@ -25,9 +25,9 @@ use self::judged_row::JudgedRow;
 use self::plan::Frame;
 use self::planner::{Input, Planner};
 use self::predicate::Predicate;
-use crate::bind::{Binder, BoundCheck};
+use crate::bind::{Binder, BoundCheck, Conclusion};
 use crate::error::{Error, Result};
-use crate::lookup::Figure;
+use crate::lookup::{Figure, probes_in};
 use crate::table::TableColumn;
 use crate::values::{Kind, Term, keys};
 
@@ -61,8 +61,8 @@ pub(crate) fn rule(binder: &mut Binder, template: &Template, slots: &Slots) -> R
     let mut row = JudgedRow::new(binder, planner.table(INPUT_VIEW)?, &planner.names);
     let verdict = outcome::worst(&mut row, &ours, table.frame, fails.unwrap_or(lit(true)))?;
     Ok(match template.shape() {
-        Shape::Violations => BoundCheck::rows(verdict.is_true(), "are returned as violations"),
-        Shape::GoodRows => BoundCheck::rows(verdict.is_null(), "are not among those that the query returns"),
+        Shape::Violations => violations(verdict),
+        Shape::GoodRows => BoundCheck::rows(verdict.is_null(), "are not returned by the query"),
         _ => BoundCheck::rows(verdict, "break the rule"),
     })
 }
@@ -72,6 +72,19 @@ pub(crate) fn cell(binder: &mut Binder, template: &Template) -> Result<Arc<Figur
     let (bound, planner) = prepare(binder, template, &Slots::new())?;
     let table = planner.query(&bound.query, &Frame::unit(&planner.names)?)?;
     binder.figure(table.frame.project(table.names.into_iter().zip(table.columns))?)
+}
+
+/// A query that changes its merge columns, say by trimming them, finds violations that no row answers for.
+fn violations(verdict: Expr) -> BoundCheck {
+    let returned = probes_in([&verdict]).pop();
+    BoundCheck::rows(verdict.is_true(), "are returned by the query").concluding(move |found| {
+        let has_keys = returned.iter().any(|probe| probe.lookup.columns().is_ok_and(|ranks| !ranks[0].is_empty()));
+        let note = "the query returned rows, but their `merge_on` values are those of no checked row";
+        Ok(Conclusion {
+            notes: Vec::from_iter((has_keys && found.tally.failed == 0).then(|| note.to_owned())),
+            ..Conclusion::default()
+        })
+    })
 }
 
 fn condition(column: &Term) -> Result<Expr> {

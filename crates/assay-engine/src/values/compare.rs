@@ -44,7 +44,11 @@ pub(crate) fn compare(left: &Term, operator: Operator, right: &Term, on_bad: OnB
             directly(left.expr.clone(), right.expr.clone())
         }
         (Kind::Span, Kind::Span) => directly(span_length(left), span_length(right)),
-        _ if either(|kind| kind == Kind::Other) => directly(left.expr.clone(), right.expr.clone()),
+        (Kind::Other, Kind::Other | Kind::Text) | (Kind::Text, Kind::Other)
+            if left.data_type.is_nested() == right.data_type.is_nested() =>
+        {
+            directly(left.expr.clone(), right.expr.clone())
+        }
         _ if either(Kind::is_instant) => {
             let instant = |term| to_instant(term, on_bad).map_err(|error| incomparable(error, left, right));
             directly(instant(left)?.expr, instant(right)?.expr)

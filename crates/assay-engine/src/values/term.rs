@@ -168,6 +168,7 @@ fn widest(data_type: &DataType) -> DataType {
         DataType::UInt64 => DataType::Decimal128(20, 0),
         DataType::Utf8 | DataType::LargeUtf8 => TEXT,
         DataType::Timestamp(..) | DataType::Date64 => TIMESTAMP,
+        DataType::Time32(_) | DataType::Time64(_) => DataType::Time64(TimeUnit::Nanosecond),
         DataType::Dictionary(_, ref values) => widest(values),
         DataType::Decimal32(precision, scale)
         | DataType::Decimal64(precision, scale)

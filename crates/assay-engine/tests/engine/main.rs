@@ -3,4 +3,5 @@
 mod data;
 mod oracle;
 mod properties;
+mod sql;
 mod support;

@@ -128,6 +128,9 @@ impl Binder<'_> {
             Ok(found) => found,
             Err(error) if error.code != "unknown-alias" || qualifier.len() > MAX_NAME_PARTS => return Err(error),
             Err(error) => {
+                if let Some(found) = self.flattened(parts, correlating) {
+                    return Ok(found);
+                }
                 let Found { expr, .. } = self.qualified(qualifier, correlating).map_err(|_| error)?;
                 let column = Column { field: name.clone(), name, origin: None, named_by_slot: false };
                 return Ok(Found { expr: tree::call("get_field", [expr, tree::text(&column.name)]), column });
@@ -141,6 +144,25 @@ impl Binder<'_> {
                 Err(missing(&name, columns.iter().map(|column| column.name.as_str()), &format!("`{table}`")))
             }
         }
+    }
+
+    /// A file's nested fields are columns with dots in their names, which may be written without quotes.
+    fn flattened(&mut self, parts: &[Ident], correlating: bool) -> Option<Found> {
+        let names: Vec<_> = parts.iter().map(|part| self.name_of(part).ok()).collect::<Option<_>>()?;
+        let whole = names.join(".");
+        let alone = if tree::slot_name(&parts[0]).is_some() {
+            self.slot(&whole, correlating)
+        } else {
+            self.unqualified(&whole)
+        };
+        alone.ok().or_else(|| {
+            (1..parts.len() - 1).find_map(|start| {
+                let (level, relation) = self.relation(&parts[..start]).ok()?;
+                let columns = self.scopes[level].columns_of(relation);
+                let place = self.pick(level, &columns, &names[start..].join(".")).ok()??;
+                Some(self.refer(level, &columns[place].places))
+            })
+        })
     }
 }
 

@@ -96,6 +96,13 @@ impl Rewriter {
             });
             return self.follow_recipe(name, sql, args.collect(), function);
         }
+        if lists(WINDOWS, name) && function.over.is_none() {
+            let error = SqlError::new("missing-window", format!("`{name}` needs a window"));
+            return Err(error.with_help("follow it with `OVER (PARTITION BY … ORDER BY …)`"));
+        }
+        if lists(SCALARS, name) && function.over.is_some() {
+            return Err(SqlError::unsupported(format_args!("`OVER` after `{name}`")));
+        }
         if lists(SCALARS, name) || takes_many_rows(name) {
             return Ok(with_args(function, written));
         }

@@ -19,7 +19,8 @@ pub(super) const RECIPES: &[Recipe] = &[
     ("isfinite", "(abs($1::double) < 'Infinity'::double)"),
 
     // Text. A value of another type is read as its text.
-    ("length len char_length character_length", "character_length($1::text)"),
+    ("length len", "assay_length($1)"),
+    ("char_length character_length", "character_length($1::text)"),
     ("octet_length strlen", "octet_length($1::text)"),
     ("lower lcase", "lower($1::text)"),
     ("upper ucase", "upper($1::text)"),

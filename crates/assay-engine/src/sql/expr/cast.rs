@@ -20,6 +20,9 @@ use crate::values::{Kind, Term};
 
 pub(super) fn cast(value: &Term, to: &Written, on_bad: OnBad) -> Result<Term> {
     let result = match to {
+        Written::Text if value.kind() == Kind::Timestamp && value.spelling.is_none() => {
+            times::write(value.clone(), "%Y-%m-%d %H:%M:%S%.f")
+        }
         Written::Text => Ok(value.text()),
         _ if value.kind() == Kind::Null => Ok(value.clone()),
         Written::BigInt(_) => integer(value, on_bad),

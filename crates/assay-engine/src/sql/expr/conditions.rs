@@ -100,10 +100,9 @@ impl Compiler<'_> {
 
 pub(super) fn same_width<'a, A, B>(left: &'a [A], right: &'a [B]) -> Result<(&'a [A], &'a [B])> {
     if left.len() != right.len() {
+        let (left, right) = (left.len(), right.len());
         return Err(Error::rule(format!(
-            "a comparison has {} values on its left and {} on its right",
-            left.len(),
-            right.len()
+            "a comparison needs as many values on each side, but its left has {left} and its right {right}"
         )));
     }
     Ok((left, right))

@@ -7,17 +7,26 @@ use arrow::datatypes::{DataType, Int64Type};
 use assay_io::convert::parse_number;
 use uuid::Uuid;
 
-use super::{Routine, on_bad};
-use crate::error::Result;
+use super::{Routine, library, on_bad};
+use crate::error::{Error, Result};
 use crate::sql::expr::{arithmetic, concatenate, to_integer};
 use crate::values::arithmetic::Operation;
 use crate::values::conversion::OnBad;
 use crate::values::text::joined;
 use crate::values::{Kind, TEXT, Term};
 
+/// The most characters that padding or repeating may make of a text.
+const LONGEST: i64 = 10_000;
+
 pub(super) fn call(name: &str, arguments: &[Term]) -> Result<Option<Term>> {
     Ok(Some(match (name, arguments) {
         ("concat", [_, ..]) => Term::new(joined("", arguments.iter().map(|part| part.text().expr).collect()), TEXT),
+        ("assay_length", [list]) if list.data_type.is_nested() => library::call("array_length", arguments)?,
+        ("assay_length", [_]) => library::call("character_length", arguments)?,
+        ("repeat" | "lpad" | "rpad", [text, count, fill @ ..]) => {
+            let count = bounded(name, text, &to_integer(count)?);
+            library::call(name, &[&[text.clone(), count], fill].concat())?
+        }
         ("assay_concat", [_, ..]) => concatenate_all(arguments),
         ("assay_plus", [left, right]) if adds_text(left, right) => concatenate(left, right),
         ("assay_plus", [left, right]) => arithmetic(left, Operation::Add, right)?,
@@ -25,6 +34,24 @@ pub(super) fn call(name: &str, arguments: &[Term]) -> Result<Option<Term>> {
         ("assay_uuid", [text, is_try]) => uuid(text, on_bad(is_try)),
         _ => return Ok(None),
     }))
+}
+
+/// The count, which stops the check where it would fill the memory.
+fn bounded(function: &str, text: &Term, count: &Term) -> Term {
+    let (repeats, refusal) = (function == "repeat", format!("`{function}` may make at most 10,000 characters"));
+    let routine = Routine::new(format!("bounded({function})"), DataType::Int64).on_bad(OnBad::Error);
+    routine.of([text.text(), count.clone()], move |arguments| {
+        let is_too_long = |pair: (Option<&str>, Option<i64>)| match pair {
+            (Some(text), Some(count @ 2..)) if repeats => {
+                count.saturating_mul(text.chars().count().max(1) as i64) > LONGEST
+            }
+            (_, count) => count > Some(LONGEST),
+        };
+        match arguments[0].as_string_view().iter().zip(arguments[1].as_primitive::<Int64Type>()).any(is_too_long) {
+            true => Err(Error::rule(&refusal)),
+            false => Ok(arguments[1].clone()),
+        }
+    })
 }
 
 fn concatenate_all(parts: &[Term]) -> Term {

@@ -157,7 +157,7 @@ fn read(value: &Term, formats: &[Term], on_bad: OnBad) -> Result<Term> {
     }))
 }
 
-fn write(value: Term, format: &str) -> Result<Term> {
+pub(in crate::sql) fn write(value: Term, format: &str) -> Result<Term> {
     let items = StrftimeItems::new(format).parse_to_owned();
     let items = items.map_err(|_| Error::rule(format!("`{format}` is not a date format")))?;
     Ok(Routine::new(format!("write_time({format})"), TEXT).of([value], move |instants| {

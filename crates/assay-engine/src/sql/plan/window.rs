@@ -10,17 +10,19 @@ use datafusion::functions_window::row_number::row_number_udwf;
 use datafusion::logical_expr::expr::{WindowFunction, WindowFunctionParams};
 use datafusion::logical_expr::{
     Expr, SortExpr, WindowFrame, WindowFrameBound, WindowFrameUnits, WindowFunctionDefinition, WindowUDF, cast, ident,
+    lit,
 };
 
 use super::aggregates::{Call, Reduction, typed};
 use super::{Frame, SortKey, as_key};
 use crate::error::{Error, Result};
-use crate::sql::expr::{Compiler, alternatives, folded, to_integer};
+use crate::sql::expr::{Compiler, alternatives};
 use crate::sql::functions::type_of_call;
 use crate::sql::planner::Planner;
 use crate::sql::syntax::unsupported;
 use crate::values::conversion::{OnBad, to_instant, to_number};
 use crate::values::figures::{Statistic, sliding};
+use crate::values::logic::choose;
 use crate::values::{Kind, Term, number};
 
 /// Functions that tell rows with equal sort keys apart, whatever their window's frame.
@@ -53,29 +55,10 @@ impl Planner {
 
         static LIBRARY: LazyLock<Vec<Arc<WindowUDF>>> = LazyLock::new(all_default_window_functions);
         match LIBRARY.iter().find(|function| function.name() == call.name) {
-            Some(function) => {
-                let over = WindowFunctionParams { null_treatment: call.nulls, ..over };
-                let result = frame.add_window(function.clone().into(), &ranking_arguments(&call)?, over)?;
-                Ok(Term { decimal_comma: call.arguments.first().is_some_and(|value| value.decimal_comma), ..result })
-            }
+            Some(function) => frame.place_function(function, &call, over),
             None => call.reduce(&[], &mut |reduction| frame.reduce_over(reduction, over.clone())),
         }
     }
-}
-
-fn ranking_arguments(call: &Call) -> Result<Vec<Term>> {
-    Ok(match (call.name.as_str(), call.arguments.as_slice()) {
-        _ if call.filter.is_some() => return Err(unsupported(format_args!("`FILTER` after `{}`", call.name))),
-        ("lag" | "lead", [value, offset, default]) => {
-            let mut both = alternatives(&[value.clone(), default.clone()])?;
-            let default = folded(both.remove(1));
-            if default.literal().is_none() {
-                return Err(unsupported(format_args!("a default of `{}` that isn't constant", call.name)));
-            }
-            vec![typed(&both[0]), to_integer(offset)?, typed(&default)]
-        }
-        (_, values) => values.iter().map(typed).collect(),
-    })
 }
 
 /// Which rows around the current one the function sees. A distance converts the sort key that it applies to.
@@ -146,6 +129,34 @@ impl Frame {
     pub(super) fn sorts(&mut self, order: &[SortKey]) -> Result<Vec<SortExpr>> {
         let held = self.hold(&order.iter().map(SortKey::stand_in).collect::<Result<Vec<_>>>()?)?;
         Ok(held.into_iter().zip(order).map(|(column, key)| column.expr.sort(key.rising, key.nulls_first)).collect())
+    }
+
+    /// A function that is no aggregate, such as `rank` or `lag`.
+    fn place_function(&mut self, function: &Arc<WindowUDF>, call: &Call, over: WindowFunctionParams) -> Result<Term> {
+        if call.filter.is_some() {
+            return Err(unsupported(format_args!("`FILTER` after `{}`", call.name)));
+        }
+        let mut arguments: Vec<_> = call.arguments.iter().map(typed).collect();
+        let default =
+            (matches!(call.name.as_str(), "lag" | "lead") && arguments.len() == 3).then(|| &call.arguments[2]);
+        arguments.truncate(arguments.len() - usize::from(default.is_some()));
+        if arguments.iter().skip(1).any(|distance| distance.literal_number().is_none()) {
+            return Err(Error::rule(format!("the distance that `{}` takes must be a constant number", call.name)));
+        }
+        let over = WindowFunctionParams { null_treatment: call.nulls, ..over };
+        let mut value = self.add_window(function.clone().into(), &arguments, over.clone())?;
+        value.decimal_comma = arguments.first().is_some_and(|argument| argument.decimal_comma);
+        let Some(default) = default else { return Ok(value) };
+
+        // DataFusion takes only a constant default, so it is asked whether there is such a row.
+        let mut reached = value.clone();
+        if call.nulls.is_none() {
+            arguments[0] = self.hold(&[Term::boolean(lit(true))])?.remove(0);
+            reached = self.add_window(function.clone().into(), &arguments, over)?;
+        }
+        let both = alternatives(&[value, default.clone()])?;
+        let expr = choose([(reached.expr.is_null(), both[1].expr.clone())], Some(both[0].expr.clone()));
+        Ok(Term { expr, spelling: None, ..both[0].clone() })
     }
 
     fn reduce_over(&mut self, reduction: Reduction, over: WindowFunctionParams) -> Result<Term> {
