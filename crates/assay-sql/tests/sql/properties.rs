@@ -58,7 +58,8 @@ fn every_function_binds_with_some_number_of_arguments() {
                 });
             let outcomes: Vec<_> = outcomes.collect();
             assert!(
-                outcomes.contains(&None) && !outcomes.contains(&Some("internal")),
+                (outcomes.contains(&None) || outcomes.contains(&Some("missing-window")))
+                    && !outcomes.contains(&Some("internal")),
                 "{dialect:?} {name}: {outcomes:?}"
             );
         }

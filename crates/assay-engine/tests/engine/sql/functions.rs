@@ -1,7 +1,7 @@
 use assay_engine::Plan;
 use assay_model::Status;
-use assay_sql::{Dialect, QueryLevel, Template, function_names};
-use serde_json::json;
+use assay_sql::{Dialect, Template, function_names};
+use serde_json::{Value, json};
 
 const MAIN: &str = "n,x,s,d\n1,0.5,ab,2025-01-31\n2,0.25,cd,2025-02-01\n";
 
@@ -44,6 +44,19 @@ const ARGUMENTS: &[&str] = &[
     "(n, 2) OVER (ORDER BY n)",
 ];
 
+/// A rule that fails if the call gives a value; `None` if the call is refused without data.
+fn rule(call: &str, dialect: Dialect) -> Option<Value> {
+    let predicate = format!("({call}) IS NULL");
+    match Template::rule(&predicate, dialect, &[], None, &[]) {
+        Ok(_) => Some(json!({"dialect": dialect, "sql": predicate})),
+        Err(error) if error.code == "aggregate-in-predicate" => {
+            let query = format!("SELECT count(v) > 0 AS condition FROM (SELECT {call} AS v FROM {{{{input_view}}}}) t");
+            Some(json!({"dialect": dialect, "level": "dataset", "sql": query}))
+        }
+        Err(_) => None,
+    }
+}
+
 /// The allow-list and the rewrites are in one crate, and the functions that they rely on in another.
 #[test]
 fn every_allowed_function_gives_a_value_for_some_arguments() {
@@ -52,18 +65,12 @@ fn every_allowed_function_gives_a_value_for_some_arguments() {
         let standard = function_names(Dialect::Standard);
         untried.retain(|name| dialect == Dialect::Standard || !standard.contains(name));
         for arguments in ARGUMENTS {
-            let query = |name| {
-                format!(
-                    "SELECT count(v) > 0 AS condition FROM (SELECT {name}{arguments} AS v FROM {{{{input_view}}}}) t"
-                )
-            };
-            let parses = |name| Template::rule(&query(name), dialect, &[], Some(QueryLevel::Dataset), &[]).is_ok();
-            let tried: Vec<_> = untried.iter().copied().filter(|&name| parses(name)).collect();
+            let (tried, rules): (Vec<_>, Vec<_>) =
+                untried.iter().filter_map(|&name| Some((name, rule(&format!("{name}{arguments}"), dialect)?))).unzip();
             if tried.is_empty() {
                 continue;
             }
-            let rules = tried.iter().map(|&name| json!({"dialect": dialect, "level": "dataset", "sql": query(name)}));
-            let checks = super::judge(&[("main", MAIN)], &Vec::from_iter(rules), Plan::Tuned).report.checks;
+            let checks = super::judge(&[("main", MAIN)], &rules, Plan::Tuned).report.checks;
             for (name, _) in tried.iter().zip(checks).filter(|(_, check)| check.status == Status::Fail) {
                 untried.retain(|other| other != name);
             }
