@@ -23,6 +23,8 @@ pub(super) fn cast_exactly(array: &ArrayRef, field: &Field) -> Result<ArrayRef, 
     let array = widen(array);
     let is_same = |converted: &ArrayRef| match is_text(array.data_type()) {
         true => is_spelt_alike(&to_text(&array), &to_text(converted), wanted.is_numeric()),
+        // A count of days casts to a date and back, but 46035 is not one.
+        false if array.data_type().is_numeric() != wanted.is_numeric() => false,
         false => cast(converted, array.data_type()).is_ok_and(|back| back.to_data() == array.to_data()),
     };
     cast(&array, wanted).ok().filter(is_same).ok_or_else(|| {

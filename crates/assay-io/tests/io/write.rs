@@ -109,6 +109,16 @@ fn a_value_that_the_published_type_would_change_is_refused_until_a_type_is_decla
 }
 
 #[test]
+fn a_number_never_becomes_a_date_or_a_boolean() {
+    for (first, second) in [("2026-01-31", "46035"), ("46035", "2026-01-31"), ("true", "1")] {
+        let root = TempDir::new().unwrap();
+        append(root.path(), "out.parquet", "a", &format!("x\n{first}\n"));
+        let refused = append_typed(root.path(), "out.parquet", "b", &format!("x\n{second}\n"), &[]);
+        assert!(refused.unwrap_err().to_string().contains("can't hold"), "{second} after {first}");
+    }
+}
+
+#[test]
 fn other_columns_are_refused() {
     let root = TempDir::new().unwrap();
     append(root.path(), "out.csv", "a", "id,name\n1,x\n");
