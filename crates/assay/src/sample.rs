@@ -1,5 +1,6 @@
 //! Trying checks on a part of each table.
 
+use assay_engine::JudgedRows;
 use assay_model::{Body, Builtin, Certainty, Check, CheckReport, Gate, Limit, Project, Report, Status};
 
 use crate::reach::Reach;
@@ -10,38 +11,42 @@ pub(crate) fn check(project: &Project, options: &Options) -> Result<Report, Erro
     if options.sample == Some(0) {
         return Err(Error::Usage("a sample needs at least one row".into()));
     }
-    // A count that is short only because rows were left out must not reject the rest, or block the gate.
-    let mut lenient = project.clone();
-    for table in lenient.tables.values_mut() {
-        table
-            .checks
-            .iter_mut()
-            .filter(|check| !failures_hold(check, &table.name))
-            .for_each(|check| check.gate = Gate::Warn);
-    }
     let options = options.clone().history(false);
-    let session = Session::new(&lenient, &options)?;
-    let (mut report, rows) = session.judge(false)?;
+    let mut lenient = project.clone();
+    // A count that is short only because rows were left out must not reject the rest, or block the gate.
+    for table in lenient.tables.values_mut() {
+        let doubtful = table.checks.iter_mut().filter(|check| !failures_hold(check, &table.name));
+        doubtful.for_each(|check| check.gate = Gate::Warn);
+    }
+    let (mut report, mut rows) = Session::new(&lenient, &options)?.judge(false)?;
+
+    // A table that is no larger than the sample turns out to need no leniency.
+    let is_whole =
+        |rows: &Option<JudgedRows>| rows.as_ref().is_none_or(|rows| Some(rows.table().rows()) <= options.sample);
+    let whole = report.tables.iter().zip(&rows).filter(|(_, rows)| is_whole(rows));
+    let whole: Vec<_> = whole.map(|(table, _)| (table.name.clone(), project.tables[&table.name].clone())).collect();
+    if !whole.is_empty() {
+        lenient.tables.extend(whole);
+        (report, rows) = Session::new(&lenient, &options)?.judge(false)?;
+    }
 
     for (place, rows) in rows.iter().enumerate() {
         let reported = &mut report.tables[place];
         let table = &project.tables[&reported.name];
         reported.sampled_from = rows.as_ref().map(|rows| rows.table().rows());
-        let is_whole = reported.sampled_from <= options.sample;
         let mut reasons = Vec::new();
         for result in &mut reported.checks {
             let Some(check) = table.checks.iter().find(|check| check.name == result.name) else { continue };
             let was_lenient = std::mem::replace(&mut result.gate, check.gate) != check.gate;
-            let certainty = if is_whole { Certainty::Settled } else { certainty(check, &table.name, result) };
+            let certainty = if is_whole(rows) { Certainty::Settled } else { certainty(check, &table.name, result) };
             result.certainty = Some(certainty);
-            if was_lenient && certainty == Certainty::Settled && result.blocks() {
-                let what = if result.status == Status::Error { "could not be evaluated" } else { "failed" };
-                reasons.push(format!("{} {what}", result.name));
+            if was_lenient && result.status == Status::Error {
+                reasons.push(format!("{} could not be evaluated", result.name));
             }
         }
         reasons.into_iter().for_each(|reason| report.block(place, reason));
     }
-    report.errors = session.write_violations(&report, &rows)?.errors;
+    report.errors = Session::new(project, &options)?.write_violations(&report, &rows)?.errors;
     Ok(report)
 }
 

@@ -47,6 +47,7 @@ fn what_is_settled_blocks_the_gate() {
     folder.edit("assay.yaml", "min: 1000", "min: 1001");
     let table = &folder.json("check --sample 1000", 1)["tables"][0];
     assert_eq!(each(&table["checks"], "certainty"), json!(vec!["settled"; 5]));
+    assert_eq!(table["rows"], folder.json("check --no-history", 1)["tables"][0]["rows"]);
 
     folder.edit(
         "assay.yaml",
