@@ -30,6 +30,8 @@ impl Store {
         let pool = match location {
             Location::Sqlite(path) => {
                 let options = AnyConnectOptions::from_url(&sqlite_url(path)?)?;
+                // A second connection takes longer to open than the first takes to come back to the pool.
+                let pool = pool.max_connections(1);
                 pool.after_connect(|connection, _| Box::pin(prepare_sqlite(connection))).connect_lazy_with(options)
             }
             Location::Postgres(url) => {

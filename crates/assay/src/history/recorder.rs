@@ -36,7 +36,11 @@ impl Recorder {
 
     /// Connects on the first call.
     pub(crate) fn connection(&self) -> Result<&Connection, Error> {
-        let connection = self.connection.get_or_init(|| self.address.connect().map_err(|error| error.to_string()));
+        let connection = self.connection.get_or_init(|| {
+            self.address
+                .connect()
+                .map_err(|error| format!("{error}; --store names another, and --no-history does without"))
+        });
         connection.as_ref().map_err(|cause| Error::Io(cause.clone()))
     }
 
