@@ -93,6 +93,40 @@ fn corrections_are_checked_against_each_other_and_every_row_is_counted() {
 }
 
 #[test]
+fn corrections_may_come_back_from_a_spreadsheet() {
+    let folder = published(&[]);
+    let bad = folder.read("bad.csv");
+    let [header, row] = [0, 1].map(|line| bad.lines().nth(line).unwrap().replace(',', ";"));
+    folder.write(
+        "fixed.csv",
+        format!("\u{feff}{header};Remarks\r\n;;;;;;;;;\r\n{};a refund\r\n", row.replace(";-5;", ";5;")),
+    );
+    assert_eq!(folder.json("replay --from fixed.csv", 0)["rows"], 1);
+    assert_eq!(folder.table("clean.parquet").unwrap()[2], ["2", "1", "2026-02-01", "5"]);
+}
+
+#[test]
+fn rules_in_sql_and_dqdl_see_the_published_rows_too() {
+    let twice = "SELECT id FROM {{input_view}} GROUP BY id HAVING COUNT(*) > 1";
+    let rule = format!("rules: {{twice: {{violations: '{twice}', merge_on: [id]}}}}\ntables:");
+    for edit in [
+        ("rule: unique, name: once, with: {columns: [id]}", "rule: twice"),
+        ("    publish:", "    dqdl: r.dqdl\n    publish:"),
+    ] {
+        let folder = Folder::with(&[("assay.yaml", PROJECT), ("orders.csv", ORDERS), ("customers.csv", "id\n1\n")]);
+        folder.write("r.dqdl", r#"Rules = [IsUnique "id", RowCount = 5]"#);
+        folder.edit("assay.yaml", "tables:", &rule);
+        folder.edit("assay.yaml", edit.0, edit.1);
+        folder.write("assay.yaml", folder.read("assay.yaml").replace("name: once,", "gate: warn,"));
+        folder.json("run", 0);
+        folder.edit("bad.csv", "\n2,1,01/02/2026,-5", "\n1,1,01/02/2026,5");
+        folder.edit("bad.csv", "\n3,9,", "\n3,1,");
+        folder.json("replay", 1);
+        assert_eq!(folder.column("clean.parquet", 0), ["1", "5", "3"], "{edit:?}");
+    }
+}
+
+#[test]
 fn a_parquet_quarantine_is_replayed_once_its_reference_is_right() {
     for bad in ["bad.parquet", "bad/"] {
         let folder = published(&[("bad.csv", bad)]);

@@ -43,6 +43,12 @@ impl Destination {
         Ok(Self { shown: to.into(), path: real_path(&given), given, kind })
     }
 
+    /// The same destination, under another name in messages.
+    #[must_use]
+    pub fn shown_as(self, name: &str) -> Self {
+        Self { shown: name.into(), ..self }
+    }
+
     /// As the project spells it.
     pub fn name(&self) -> &str {
         &self.shown

@@ -5,9 +5,10 @@ use std::path::Path;
 use arrow::array::{Array, AsArray, StringViewArray};
 use assay_engine::MASK;
 use assay_io::convert::widen;
-use assay_io::write::{Columns, Destination, Ledger, Placement, Readers};
+use assay_io::write::{Columns, Contents, Destination, Ledger, Placement, Readers};
 use assay_io::{IoError, LoadOptions, Source};
 use assay_model::{ColumnSettings, ReadOptions, SourceSpec, Table};
+use assay_sql::find_column;
 use indexmap::{IndexMap, IndexSet};
 use roaring::RoaringTreemap;
 
@@ -36,7 +37,7 @@ impl Corrections {
         shown: &str,
         table: &Table,
         destination: &Destination,
-        ledger: &Ledger,
+        contents: &Contents,
     ) -> Result<Self, Error> {
         let data = open(from, table).map_err(|error| Error::Io(error.to_string()))?;
         let column = |name| {
@@ -45,38 +46,45 @@ impl Corrections {
                     "{shown} has no column `{name}`; a replay needs the columns that the quarantine added"
                 ))
             };
-            assay_sql::find_column(data.names(), name).map_err(missing)
+            find_column(data.names(), name).map_err(missing)
         };
-        let mut wanted = vec![column(LOAD)?, column(ROW)?];
-        wanted.extend((0..data.names().len()).filter(|&place| data.column(place).is_some_and(|info| info.sensitive)));
+        let (load_column, row_column) = (column(LOAD)?, column(ROW)?);
+        let all: Vec<_> = (0..data.names().len()).collect();
+        let sensitive = all.iter().filter(|&&place| data.column(place).is_some_and(|info| info.sensitive));
+        let sensitive: Vec<_> = sensitive.copied().collect();
 
         let (mut loads, mut seen) = (IndexSet::<String>::new(), Ledger::default());
         let (mut published, mut pending, mut pending_places) = (Vec::new(), Vec::new(), RoaringTreemap::new());
-        let mut place = 0;
+        let (mut place, mut blank) = (0, 0);
         for part in 0..data.parts().len() {
-            for cells in data.read(part, &wanted).map_err(unreadable)? {
+            for cells in data.read(part, &all).map_err(unreadable)? {
                 let texts: Vec<_> = cells.map_err(unreadable)?.iter().map(|cells| widen(&cells.text())).collect();
                 let texts: Vec<_> = texts.iter().map(|text| text.as_string_view()).collect();
                 for index in 0..texts[0].len() {
                     place += 1;
+                    // Clearing a row in a spreadsheet leaves its separators.
+                    if texts.iter().all(|column| column.is_null(index)) {
+                        blank += 1;
+                        continue;
+                    }
                     let refuse = |why: String| Error::Usage(format!("{shown}, row {place}: {why}"));
-                    let row = cell(texts[1], index)
+                    let row = cell(texts[row_column], index)
                         .and_then(|text| text.trim_end_matches(".0").parse().ok())
                         .filter(|&row| row > 0);
-                    let (Some(load), Some(row)) = (cell(texts[0], index), row) else {
+                    let (Some(load), Some(row)) = (cell(texts[load_column], index), row) else {
                         return Err(refuse(format!("`{LOAD}` and `{ROW}` must stay as the quarantine had them")));
                     };
-                    let known = ledger.rows(load).ok_or_else(|| refuse(not_published(destination)))?;
+                    let known = contents.ledger.rows(load).ok_or_else(|| refuse(not_published(destination)))?;
                     if !seen.insert(load, row) {
                         continue;
                     }
                     let origin = (loads.get_index_of(load).unwrap_or_else(|| loads.insert_full(load.into()).0), row);
                     if known.contains(row) {
                         published.push(origin);
-                    } else if let Some(masked) =
-                        (2..wanted.len()).find(|&column| cell(texts[column], index) == Some(MASK))
+                    } else if let Some(&masked) =
+                        sensitive.iter().find(|&&column| cell(texts[column], index) == Some(MASK))
                     {
-                        return Err(refuse(still_masked(&data.names()[wanted[masked]])));
+                        return Err(refuse(still_masked(&data.names()[masked])));
                     } else {
                         pending.push(origin);
                         pending_places.insert(place);
@@ -84,16 +92,26 @@ impl Corrections {
                 }
             }
         }
-        let repeated = place - (published.len() + pending.len()) as u64;
-        Ok(Self { data, rows: place, loads, published, pending, pending_places, repeated })
+        let rows = place - blank;
+        let repeated = rows - (published.len() + pending.len()) as u64;
+        Ok(Self { data, rows, loads, published, pending, pending_places, repeated })
     }
 
     /// Writes the pending rows to a file that reads as the table's source did: text whose types are inferred, or a
-    /// typed file's own types.
-    pub(super) fn set_apart(&self, table: &Table, scratch: &Path, options: &Options) -> Result<SourceSpec, Error> {
+    /// typed file's own types. Columns that the destination lacks, such as somebody's remarks, are left out.
+    pub(super) fn set_apart(
+        &self,
+        table: &Table,
+        contents: &Contents,
+        scratch: &Path,
+        options: &Options,
+    ) -> Result<SourceSpec, Error> {
         let to = |name| Destination::new(scratch, name).map_err(Error::Io);
         let typed = to("corrected.parquet")?;
-        let own = |destination| Columns::as_arrived(&self.data, destination, |_| false).only(is_data);
+        let published =
+            contents.schema.as_ref().map(|schema| Vec::from_iter(schema.fields().iter().map(|it| it.name().clone())));
+        let is_kept = |name: &str| published.as_ref().map_or(is_data(name), |names| find_column(names, name).is_ok());
+        let own = |destination| Columns::as_arrived(&self.data, destination, |_| false).only(is_kept);
         let is_text = own(&typed).schema([]).fields().iter().all(|field| field.data_type().is_string());
         let destination = if is_text { &to("corrected.csv")? } else { &typed };
 

@@ -90,7 +90,7 @@ pub fn replay(project: &Project, from: Option<&Path>, options: &Options) -> Resu
     let locked = destination.lock(&is_cancelled)?;
     let contents = locked.contents()?;
     let scratch = tempfile::tempdir().map_err(|error| Error::Io(format!("cannot make a temporary folder: {error}")))?;
-    let corrections = Corrections::read(from, &shown, table, destination, &contents.ledger)?;
+    let corrections = Corrections::read(from, &shown, table, destination, &contents)?;
     let mut replayed = Replayed {
         table: table.name.clone(),
         to: destination.name().into(),
@@ -111,7 +111,7 @@ pub fn replay(project: &Project, from: Option<&Path>, options: &Options) -> Resu
             options,
         };
         let data;
-        (data, verdicts) = trial.judge(corrections.set_apart(table, scratch.path(), options)?)?;
+        (data, verdicts) = trial.judge(corrections.set_apart(table, &contents, scratch.path(), options)?)?;
         if !verdicts.good.is_empty() {
             let staged =
                 stage(&data, &verdicts.good, &locked, &contents, Some(&corrections.ledger(&verdicts.good)), options)?;

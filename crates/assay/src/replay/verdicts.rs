@@ -107,6 +107,8 @@ impl Trial<'_> {
         let extension = extension.map_or("parquet".into(), |extension| extension.to_string_lossy());
         let folder = self.scratch.join("together");
         let destination = Destination::new(&folder, &format!("with-corrections.{extension}")).map_err(Error::Io)?;
+        // What doesn't fit here is what wouldn't fit there.
+        let destination = destination.shown_as(self.destination.name());
         let locked = destination.lock(&|| false)?;
         let columns = Columns::accepted(data, self.destination, self.contents.schema.as_ref())?;
         let mut writer = locked.stage(columns.schema([]), Placement::Replace, Readers::Owner)?;
