@@ -13,10 +13,9 @@ use crate::nested::{self, KeptWhole, Leaf};
 use crate::raw::SHORT_DIGITS;
 
 /// The metadata that decodes into compact types; the columns with their own types; and the Parquet columns of each.
-pub(super) fn plan(
-    natural: &ArrowReaderMetadata,
-    whole: &KeptWhole,
-) -> Result<(ArrowReaderMetadata, Vec<Leaf>, Vec<Range<usize>>), ParquetError> {
+type Plan = (ArrowReaderMetadata, Vec<Leaf>, Vec<Range<usize>>);
+
+pub(super) fn plan(natural: &ArrowReaderMetadata, whole: &KeptWhole) -> Result<Plan, ParquetError> {
     let descriptor = natural.parquet_schema();
     let own = Retype { descriptor, next: 0, change: own_type }.fields(natural.schema().fields());
     let leaves = nested::leaves(&own, whole);
