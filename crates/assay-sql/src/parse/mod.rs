@@ -14,13 +14,27 @@ pub(crate) use self::grammar::operator;
 pub(crate) use self::tokens::bytes_of;
 use self::tokens::{Tokens, keyword};
 use crate::error::excerpt;
-use crate::limits::{MAX_NESTING, too_deep};
+use crate::limits::{MAX_DEPTH, MAX_NESTING, too_deep};
 use crate::{Dialect, SqlError};
 
 /// Words that open a statement other than a query. Each may also be a column, so they count only if parsing fails.
 const STATEMENT_VERBS: &str = "alter analyze attach backup begin call checkpoint commit copy create deallocate declare \
     delete describe detach drop exec execute explain export grant import insert install load lock merge optimize pragma \
     prepare refresh replace reset restore revoke rollback set show truncate unload update use vacuum";
+
+/// The parser's own limit doesn't cover types, which nest as in `ARRAY<ARRAY<…>>` and `MAP(MAP(…))`.
+fn nests_too_deeply(tokens: &[TokenWithSpan]) -> bool {
+    let (mut parentheses, mut angles) = (0usize, 0);
+    tokens.windows(2).any(|pair| {
+        match (keyword(&pair[0]), &pair[1].token) {
+            (_, Token::LParen) => parentheses += 1,
+            (_, Token::RParen) => parentheses = parentheses.saturating_sub(1),
+            (Keyword::ARRAY | Keyword::STRUCT | Keyword::MAP, Token::Lt) => angles += 1,
+            _ => {}
+        }
+        parentheses.max(angles) > MAX_DEPTH
+    })
+}
 
 /// One statement, tokenised.
 pub(crate) struct Source<'a> {
@@ -31,7 +45,11 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub(crate) fn new(text: &'a str, dialect: Dialect) -> Result<Self, SqlError> {
-        Ok(Self { text, dialect, tokens: tokens::tokenize(text, dialect)? })
+        let tokens = tokens::tokenize(text, dialect)?;
+        if nests_too_deeply(&tokens.list) {
+            return Err(too_deep());
+        }
+        Ok(Self { text, dialect, tokens })
     }
 
     /// The slots in order of first use, with `input_view`.

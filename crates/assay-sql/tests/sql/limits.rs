@@ -50,6 +50,7 @@ fn depth_is_limited() {
         format!("id{}", "[1]".repeat(most / 2)),
         format!("id::int{}", "[]".repeat(most)),
         format!("id::{}", nest("ARRAY<", "int", " >", most / 2)),
+        format!("id::{}", nest("Nullable(", "int", ")", most / 2)),
         format!("id IN ({})", chain("SELECT 1", " UNION ", most / 2)),
         format!("true {}", "CROSS JOIN lines ".repeat(most / 2)),
         format!("true JOIN {}", chain("lines", " JOIN ", most)),

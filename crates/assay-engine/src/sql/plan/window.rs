@@ -17,7 +17,7 @@ use super::aggregates::{Call, Reduction, typed};
 use super::{Frame, SortKey, as_key};
 use crate::error::{Error, Result};
 use crate::sql::expr::{Compiler, alternatives};
-use crate::sql::functions::type_of_call;
+use crate::sql::functions::{Routine, type_of_call};
 use crate::sql::planner::Planner;
 use crate::sql::syntax::unsupported;
 use crate::values::conversion::{OnBad, to_instant, to_number};
@@ -176,11 +176,18 @@ impl Frame {
         {
             return self.add_window(sliding(statistic, (*earlier as usize).saturating_add(1)).into(), &arguments, over);
         }
-        self.add_window(
+        let is_whole = start_bound.is_unbounded() && end_bound.is_unbounded();
+        let figure = self.add_window(
             function.into(),
             &arguments,
             WindowFunctionParams { distinct, filter: filter.map(Box::new), ..over },
-        )
+        )?;
+        if !is_whole {
+            return Ok(figure);
+        }
+        // DataFusion derives a sort order from each such column, and takes exponential time over many in one expression.
+        let copy = Routine::new("copy", figure.data_type.clone()).of([figure], |figure| Ok(figure[0].clone()));
+        Ok(self.hold(&[copy])?.remove(0))
     }
 
     fn add_window(

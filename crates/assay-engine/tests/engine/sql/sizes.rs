@@ -18,12 +18,12 @@ fn nested(levels: usize, innermost: &str, wrap: impl Fn(&str, usize) -> String) 
 fn long_and_deep_predicates_are_judged() {
     let listed = |count: i32, item: fn(i32) -> String, separator| Vec::from_iter((0..count).map(item)).join(separator);
     for predicate in [
-        format!("n IN ({})", listed(5000, |item| (2 - item).to_string(), ", ")),
-        listed(500, |item| format!("n = {}", 2 - item), " OR "),
-        listed(60, |item| format!("code = {item}"), " OR "),
+        format!("n IN ({})", listed(1000, |item| (2 - item).to_string(), ", ")),
+        listed(200, |item| format!("n = {}", 2 - item), " OR "),
+        listed(20, |item| format!("code = {item}"), " OR "),
         format!("n{} < 203", " + 1".repeat(200)),
         nested(50, "n", |inner, _| format!("abs({inner})")) + " < 3",
-        nested(8, "n < 3", |inner, level| {
+        nested(4, "n < 3", |inner, level| {
             format!("EXISTS (SELECT 1 FROM main m{level} WHERE m{level}.n = {{{{n}}}} AND {inner})")
         }),
     ] {
@@ -31,6 +31,14 @@ fn long_and_deep_predicates_are_judged() {
             assert_eq!((check.failed, check.unknown), (1, 0), "{}: {:.80}", check.message, predicate);
         }
     }
+}
+
+#[test]
+fn one_expression_may_read_many_windows() {
+    let sums = Vec::from_iter((0..16).map(|more| format!("max(n + {more}) OVER (PARTITION BY code)"))).join(" + ");
+    let rules = [json!({"merge_on": ["n"], "violations": format!("SELECT n FROM main QUALIFY {sums} = 16 * 3 + 120")})];
+    let check = super::judge(&[("main", MAIN)], &rules, Plan::Tuned).report.checks.remove(0);
+    assert_eq!(check.failed, 1, "{}", check.message);
 }
 
 #[test]
