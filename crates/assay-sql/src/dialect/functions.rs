@@ -57,7 +57,13 @@ fn recipes(dialect: Dialect) -> impl Iterator<Item = &'static Recipe> + Clone {
 /// Every function that SQL in `dialect` may call, in alphabetical order.
 pub fn function_names(dialect: Dialect) -> Vec<&'static str> {
     let lists = recipes(dialect).map(|(names, _)| *names).chain([SCALARS, AGGREGATES, WINDOWS]);
-    lists.flat_map(|names| names.split(' ')).collect::<BTreeSet<_>>().into_iter().collect()
+    let is_operator = |name: &str| dialect == Dialect::Spark && name == "div";
+    lists
+        .flat_map(|names| names.split(' '))
+        .filter(|name| !is_operator(name))
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 impl Rewriter {
