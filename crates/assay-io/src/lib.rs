@@ -37,6 +37,7 @@ pub use limits::{MAX_COLUMNS, MAX_NESTING, MAX_ROW_BYTES, MAX_WORKBOOK_BYTES};
 pub use load::LoadOptions;
 pub use source::Source;
 pub use table::{Batches, Part, Table};
+pub use vector::vectorized;
 
 /// The rows in every batch of a part but its last.
 pub const BATCH_ROWS: usize = 8192;

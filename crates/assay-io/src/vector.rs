@@ -3,7 +3,7 @@
 /// Runs `work` compiled for AVX2 if the processor has it. Only what is inlined into `work` gains, so the closure and
 /// what it calls are marked `#[inline(always)]`.
 #[inline(always)]
-pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     if has_avx2() {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]

@@ -1,6 +1,7 @@
 //! Keys made of integers, dates or short decimals, numbered within the ranges that they span.
 
 use arrow::array::{Array, ArrayRef};
+use assay_io::vectorized;
 use rayon::prelude::*;
 
 use super::NullKeys;
@@ -34,21 +35,20 @@ impl Packing {
     }
 
     pub fn codes(&self, keys: &[ArrayRef]) -> Vec<u64> {
-        let mut codes = Vec::new();
+        let mut codes = vec![0; keys.first().map_or(0, |key| key.len())];
         for (place, (key, &(least, count))) in keys.iter().zip(&self.ranges).enumerate() {
             let Some(values) = integers(key) else { return vec![NO_CODE; key.len()] };
-            let offsets = values.iter().map(|value| value.wrapping_sub(least) as u64);
-            if place == 0 {
-                codes.extend(offsets.map(|offset| if offset < count { offset } else { NO_CODE }));
-            } else {
-                for (code, offset) in codes.iter_mut().zip(offsets) {
-                    *code = if (offset < count) & (*code != NO_CODE) {
-                        code.wrapping_mul(count).wrapping_add(offset)
-                    } else {
-                        NO_CODE
-                    };
-                }
-            }
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (code, value) in codes.iter_mut().zip(values.iter()) {
+                        let offset = value.wrapping_sub(least) as u64;
+                        let earlier = if place == 0 { 0 } else { code.wrapping_mul(count) };
+                        *code =
+                            if (offset < count) & (*code != NO_CODE) { earlier.wrapping_add(offset) } else { NO_CODE };
+                    }
+                },
+            );
             if let Some(valid) = key.nulls() {
                 (!valid.inner()).set_indices().for_each(|row| codes[row] = NO_CODE);
             }

@@ -96,10 +96,7 @@ impl Mismatches {
         let tuple = || values.iter().map(|value| value.expr.clone());
 
         let side = |view: &View, terms: &[Term], sign: i64| -> Result<LogicalPlanBuilder> {
-            let columns = terms
-                .iter()
-                .enumerate()
-                .map(|(place, term)| (place.to_string(), Term { decimal_comma: false, ..term.clone() }));
+            let columns = terms.iter().enumerate().map(|(place, term)| (place.to_string(), term.clone()));
             Ok(Scan::new(view, columns).plan()?.project(tuple().chain([lit(sign).alias("sign")]))?)
         };
         let both = side(binder.view(), &ours, -1)?.union(side(reference, &theirs, 1)?.build()?)?;

@@ -66,10 +66,6 @@ impl Relation {
         Ok(TableColumn { index, info: info.clone(), from_text_file: self.table.is_text() })
     }
 
-    pub fn columns(&self) -> Result<Vec<TableColumn>> {
-        (0..self.table.names().len()).map(|index| self.column_at(index)).collect()
-    }
-
     /// The column and form that a name in an expression stands for, with its type.
     pub fn field(&self, name: &str) -> Result<(usize, Facet, DataType)> {
         if let Some(&index) = self.places.get(name) {

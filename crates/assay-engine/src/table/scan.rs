@@ -29,9 +29,6 @@ use super::view::Selection;
 use crate::error::Result;
 use crate::values::Term;
 
-/// Marks a text field whose numbers have a decimal comma.
-const DECIMAL_COMMA: &str = "assay.decimal_comma";
-
 /// Named expressions over a view's rows.
 #[derive(Debug, Clone)]
 pub(crate) struct Scan {
@@ -44,10 +41,7 @@ pub(crate) struct Scan {
 
 impl Scan {
     pub fn new(view: &View, columns: impl IntoIterator<Item = (String, Term)>) -> Self {
-        let field = |(name, term): (String, Term)| {
-            let comma = term.decimal_comma.then(|| (DECIMAL_COMMA.to_owned(), String::new()));
-            (Field::new(name, term.data_type, true).with_metadata(comma.into_iter().collect()), term.expr)
-        };
+        let field = |(name, term): (String, Term)| (Field::new(name, term.data_type, true), term.expr);
         let (fields, outputs): (Vec<_>, _) = columns.into_iter().map(field).unzip();
         Self { view: view.clone(), outputs, schema: Arc::new(Schema::new(fields)), roles: None }
     }
@@ -60,10 +54,6 @@ impl Scan {
         };
         let (columns, roles): (Vec<_>, _) = columns.into_iter().map(column).unzip();
         Self { roles: Some(roles), ..Self::new(view, columns) }
-    }
-
-    pub fn has_decimal_comma(field: &Field) -> bool {
-        field.metadata().contains_key(DECIMAL_COMMA)
     }
 
     pub fn source(self) -> Arc<dyn TableSource> {
@@ -88,13 +78,6 @@ impl Scan {
             Ok(TreeNodeRecursion::Continue)
         });
         scans
-    }
-
-    /// The expression that a column of the scan has.
-    pub fn output(&self, name: &str) -> Option<Term> {
-        let (place, field) = self.schema.column_with_name(name)?;
-        let term = Term::new(self.outputs[place].clone(), field.data_type().clone());
-        Some(Term { decimal_comma: Self::has_decimal_comma(field), ..term })
     }
 
     fn project(&self, places: Option<&[usize]>) -> Result<Self> {

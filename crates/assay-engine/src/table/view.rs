@@ -55,11 +55,6 @@ impl View {
         view
     }
 
-    /// Its count of rows, if that is known without reading.
-    pub fn known_rows(&self) -> Option<u64> {
-        (self.filters.is_empty() && matches!(self.subset, Subset::All)).then(|| self.relation.table.rows())
-    }
-
     /// For each batch of a part, the rows in the subset; `None` if all are.
     pub fn subset_of(&self, part: usize) -> Result<Option<&[RowSet]>> {
         let rows = match &self.subset {

@@ -8,6 +8,7 @@ use arrow::datatypes::{
     DataType, Date32Type, Decimal64Type, Decimal128Type, Int32Type, Int64Type, TimeUnit, TimestampMicrosecondType,
 };
 use assay_io::convert::Number;
+use assay_io::vectorized;
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::cast;
 
@@ -162,8 +163,16 @@ pub(crate) fn integers(key: &ArrayRef) -> Option<Cow<'_, [i64]>> {
 /// The least and greatest value; the least is the greater if there are none.
 pub(crate) fn extremes(key: &ArrayRef) -> Option<(i64, i64)> {
     let values = integers(key)?;
-    let widen = |range, values: &[i64]| {
-        values.iter().fold(range, |(least, greatest): (i64, i64), &v| (least.min(v), greatest.max(v)))
+    let widen = |(mut least, mut greatest): (i64, i64), values: &[i64]| {
+        vectorized(
+            #[inline(always)]
+            || {
+                for &value in values {
+                    (least, greatest) = (least.min(value), greatest.max(value));
+                }
+                (least, greatest)
+            },
+        )
     };
     Some(match key.nulls() {
         Some(valid) => {
