@@ -35,7 +35,7 @@ impl Packing {
     }
 
     pub fn codes(&self, keys: &[ArrayRef]) -> Vec<u64> {
-        let mut codes = vec![0; keys.first().map_or(0, |key| key.len())];
+        let mut codes = vec![0u64; keys.first().map_or(0, |key| key.len())];
         for (place, (key, &(least, count))) in keys.iter().zip(&self.ranges).enumerate() {
             let Some(values) = integers(key) else { return vec![NO_CODE; key.len()] };
             vectorized(
