@@ -3,14 +3,13 @@
 //! A big table misses the cache on nearly every probe. Each step is therefore done for a whole block of keys before the
 //! next begins, so that the processor waits for many loads at once. A hash only finds candidates: values decide.
 
-use std::hint::black_box;
-
 use arrow::array::ArrayRef;
 
 use super::NullKeys;
 use super::index::NO_ROW;
-use super::key_bytes::{KeyBytes, KeyHasher, matchable};
+use super::key_bytes::{KeyBytes, KeyHasher, are_equal, matchable};
 use super::packed::NO_CODE;
+use super::prefetch::prefetch;
 
 /// Keys whose cache lines fit the nearest cache together.
 const BLOCK: usize = 256;
@@ -28,9 +27,12 @@ impl Slots {
         ((u128::from(hash) * self.0.len() as u128) >> 64) as usize
     }
 
-    #[inline]
-    fn warm(&self, places: &[usize]) {
-        black_box(places.iter().fold(0, |seen, &place| seen ^ self.0[place]));
+    /// The home of a hash, which starts loading.
+    #[inline(always)]
+    fn approach(&self, hash: u64) -> usize {
+        let home = self.home(hash);
+        prefetch(&self.0, home);
+        home
     }
 
     /// The first slot from `place` on that is empty or that `accepts`, with its word.
@@ -106,8 +108,7 @@ impl CodeTable {
 
     fn homes(&self, block: &[u64]) -> [usize; BLOCK] {
         let mut homes = [0; BLOCK];
-        homes.iter_mut().zip(block).for_each(|(home, &code)| *home = self.slots.home(self.hasher.of_code(code)));
-        self.slots.warm(&homes[..block.len()]);
+        homes.iter_mut().zip(block).for_each(|(home, &code)| *home = self.slots.approach(self.hasher.of_code(code)));
         homes
     }
 }
@@ -153,19 +154,30 @@ impl ByteTable {
     pub fn find(&self, batch: &[ArrayRef]) -> Vec<u32> {
         let keys = KeyBytes::new(batch);
         let mut partners = Vec::with_capacity(keys.rows);
+        let mut block = vec![[&[] as &[u8]; BLOCK]; keys.columns.len()];
+        let (mut hashes, mut places, mut words) = ([0; BLOCK], [0; BLOCK], [0; BLOCK]);
         for start in (0..keys.rows).step_by(BLOCK) {
             let count = BLOCK.min(keys.rows - start);
-            let (hashes, mut places) = self.homes(&keys, start);
-            let mut words = [0; BLOCK];
-            for ((place, word), hash) in places.iter_mut().zip(&mut words).zip(&hashes[..count]) {
-                (*place, *word) = self.slots.seek(*place, |word| has_tag(word, *hash));
+            keys.columns.iter().zip(&mut block).for_each(|(column, values)| column.fill(start, &mut values[..count]));
+            let key = |n: usize| block.iter().map(move |values| values[n]);
+            for n in 0..count {
+                hashes[n] = self.hasher.of_parts(key(n));
+                places[n] = self.slots.approach(hashes[n]);
             }
-            self.warm_entries(&words[..count], &keys, start);
-            partners.extend((0..count).map(|n| match self.row_if_equal(words[n], &keys, start + n) {
-                Some(row) => row,
-                None if words[n] == 0 => NO_ROW,
-                None => self.seek(&keys, start + n, hashes[n], places[n]).1,
-            }));
+            // Both ends of each entry are loaded, taking the first key's length as typical.
+            let length = WORD + key(0).map(|bytes| WORD + bytes.len()).sum::<usize>();
+            for n in 0..count {
+                (places[n], words[n]) = self.slots.seek(places[n], |word| has_tag(word, hashes[n]));
+                prefetch(&self.entries, place_of(words[n]));
+                prefetch(&self.entries, place_of(words[n]) + length - 1);
+            }
+            for n in 0..count {
+                partners.push(match self.row_if_equal(words[n], key(n)) {
+                    Some(row) => row,
+                    None if words[n] == 0 => NO_ROW,
+                    None => self.seek(&keys, start + n, hashes[n], places[n]).1,
+                });
+            }
         }
         if let Some(matchable) = matchable(batch, self.nulls) {
             (!&matchable).set_indices().for_each(|row| partners[row] = NO_ROW);
@@ -177,20 +189,9 @@ impl ByteTable {
         let (mut hashes, mut homes) = ([0; BLOCK], [0; BLOCK]);
         for (row, (hash, home)) in (start..keys.rows).zip(hashes.iter_mut().zip(&mut homes)) {
             *hash = self.hasher.of_row(keys, row);
-            *home = self.slots.home(*hash);
+            *home = self.slots.approach(*hash);
         }
-        self.slots.warm(&homes);
         (hashes, homes)
-    }
-
-    /// Loads both ends of each entry, taking the first key's length as typical.
-    fn warm_entries(&self, words: &[u64], keys: &KeyBytes, start: usize) {
-        let length = WORD + keys.columns.iter().map(|column| WORD + column.get(start).len()).sum::<usize>();
-        let last = self.entries.len() - 1;
-        let ends = words
-            .iter()
-            .map(|&word| self.entries[place_of(word)] ^ self.entries[(place_of(word) + length - 1).min(last)]);
-        black_box(ends.fold(0, |seen, byte| seen ^ byte));
     }
 
     /// Whether the key was new.
@@ -211,19 +212,21 @@ impl ByteTable {
     fn seek(&self, keys: &KeyBytes, row: usize, hash: u64, from: usize) -> (usize, u32) {
         let mut partner = None;
         let (place, _) = self.slots.seek(from, |word| {
-            partner = has_tag(word, hash).then(|| self.row_if_equal(word, keys, row)).flatten();
+            partner = has_tag(word, hash)
+                .then(|| self.row_if_equal(word, keys.columns.iter().map(|column| column.get(row))))
+                .flatten();
             partner.is_some()
         });
         (place, partner.unwrap_or(NO_ROW))
     }
 
     #[inline(always)]
-    fn row_if_equal(&self, word: u64, keys: &KeyBytes, row: usize) -> Option<u32> {
+    fn row_if_equal<'a>(&self, word: u64, key: impl Iterator<Item = &'a [u8]>) -> Option<u32> {
         let (partner, mut rest) = self.entries[place_of(word)..].split_first_chunk::<WORD>().filter(|_| word != 0)?;
-        for bytes in keys.columns.iter().map(|column| column.get(row)) {
+        for bytes in key {
             let (length, after) = rest.split_first_chunk::<WORD>()?;
             let (stored, after) = after.split_at_checked(u32::from_ne_bytes(*length) as usize)?;
-            rest = (stored == bytes).then_some(after)?;
+            rest = are_equal(stored, bytes).then_some(after)?;
         }
         Some(u32::from_ne_bytes(*partner))
     }

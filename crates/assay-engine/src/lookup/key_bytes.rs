@@ -9,6 +9,7 @@ use assay_io::convert::{to_text, widen};
 use foldhash::fast::RandomState;
 
 use super::NullKeys;
+use super::prefetch::prefetch;
 
 /// No text has these bytes, and no fixed-width value has this length.
 const NULL: &[u8] = b"\xff\xff\xff";
@@ -47,12 +48,37 @@ impl KeyHasher {
         self.state.hash_one(code) & self.mask
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of_row(&self, keys: &KeyBytes, row: usize) -> u64 {
+        self.of_parts(keys.columns.iter().map(|column| column.get(row)))
+    }
+
+    #[inline(always)]
+    pub fn of_parts<'a>(&self, parts: impl Iterator<Item = &'a [u8]>) -> u64 {
         let mut hasher = self.state.build_hasher();
-        keys.columns.iter().for_each(|column| hasher.write(column.get(row)));
+        for bytes in parts {
+            match ends(bytes) {
+                Some((head, tail)) => {
+                    hasher.write_u128(head);
+                    hasher.write_u128(tail.wrapping_add(bytes.len() as u128));
+                }
+                None => hasher.write(bytes),
+            }
+        }
         hasher.finish() & self.mask
     }
+}
+
+/// Two words that cover a key of 16 to 32 bytes, which spares a call for each one hashed or compared.
+#[inline(always)]
+fn ends(bytes: &[u8]) -> Option<(u128, u128)> {
+    let (head, tail) = (bytes.first_chunk()?, bytes.last_chunk()?);
+    (bytes.len() <= 32).then(|| (u128::from_ne_bytes(*head), u128::from_ne_bytes(*tail)))
+}
+
+#[inline(always)]
+pub(super) fn are_equal(left: &[u8], right: &[u8]) -> bool {
+    left.len() == right.len() && ends(left).map_or_else(|| left == right, |left| Some(left) == ends(right))
 }
 
 /// The rows that have a key which can match; `None` if all do.
@@ -90,6 +116,21 @@ impl KeyColumn {
             }
         };
         Self { values, nulls: key.logical_nulls().filter(|nulls| nulls.null_count() > 0) }
+    }
+
+    /// Fills `block` with the values of the rows from `start` on. Their bytes start loading.
+    pub fn fill<'a>(&'a self, start: usize, block: &mut [&'a [u8]]) {
+        let count = block.len();
+        let mut put = |place: usize, bytes: &'a [u8]| {
+            prefetch(bytes, 0);
+            block[place] = bytes;
+        };
+        match (&self.values, &self.nulls) {
+            (Values::Text(texts), None) => {
+                (0..count).for_each(|place| put(place, texts.value(start + place).as_bytes()))
+            }
+            _ => (0..count).for_each(|place| put(place, self.get(start + place))),
+        }
     }
 
     #[inline(always)]

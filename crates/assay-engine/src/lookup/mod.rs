@@ -9,6 +9,7 @@ mod hashed;
 mod index;
 mod key_bytes;
 mod packed;
+mod prefetch;
 mod prepare;
 mod probe;
 

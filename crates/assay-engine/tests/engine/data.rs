@@ -49,6 +49,7 @@ impl KeyKind {
             Self::Float => Arc::new(Float64Array::from_iter(codes.iter().map(|code| Some(code? as f64 / 4.0)))),
             Self::Date => Arc::new(Date32Array::from_iter(codes.iter().map(|code| Some(code? as i32)))),
             Self::ShortText => texts(|code| format!("k{code}")),
+            // These run from just under 32 bytes to just over.
             Self::LongText => texts(|code| format!("a long shared prefix, and then {code}")),
         }
     }
