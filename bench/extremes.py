@@ -13,7 +13,7 @@ def table(bench: Bench, name: str, query: str) -> Path:
     path = bench.data / "extremes" / name
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():
-        copy = f"COPY ({query}) TO '{path}'"
+        copy = f"SET enable_progress_bar = false; COPY ({query}) TO '{path}'"
         subprocess.run([sys.executable, "-c", "import duckdb, sys; duckdb.execute(sys.argv[1])", copy], check=True)
     return path
 
