@@ -63,7 +63,7 @@ def split_with_duckdb(_csv: bool) -> tuple[int, ...]:
     rows = f"SELECT l.*, coalesce({' OR '.join(failures)}, false) AS rejected FROM {tables}"
     duckdb.execute("SET enable_progress_bar = false; SET preserve_insertion_order = false")
     duckdb.execute(f"COPY ({rows}) TO 'out/duckdb' (FORMAT parquet, PARTITION_BY rejected, OVERWRITE)")
-    return tuple(duckdb.sql("SELECT count(*) FROM 'out/duckdb/rejected=true/*'").fetchall()[0])
+    return tuple(duckdb.sql("SELECT count(*) FROM 'out/duckdb/rejected=true/*.parquet'").fetchall()[0])
 
 
 def with_polars(csv: bool) -> tuple[int, ...]:
