@@ -11,7 +11,6 @@ use crate::bind::{Binder, BoundCheck, Conclusion};
 use crate::error::Result;
 use crate::table::{Needs, View};
 use crate::values::figures::Reading;
-use crate::values::number;
 
 /// Floats that are added in another order differ in their last digits, and so do quotients cut at other places.
 const ROUNDING_SLACK: f64 = 1e-12;
@@ -75,7 +74,7 @@ fn differ(ours: &Reading, theirs: &Reading, function: Function, tolerance: &Perc
             (a - &b).abs() * BigDecimal::from(100) > b.abs() * tolerance.as_decimal()
         }
         (Some(a), Some(b)) => {
-            let (a, b) = (number::to_float(a), number::to_float(b));
+            let (a, b) = (a.to_f64(), b.to_f64());
             let agree =
                 a == b || (b.is_finite() && (a - b).abs() <= b.abs() * (tolerance.as_f64() / 100.0 + ROUNDING_SLACK));
             !agree

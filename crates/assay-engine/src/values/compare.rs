@@ -120,7 +120,7 @@ fn compare_numbers(left: &Term, operator: Operator, right: &Term, on_bad: OnBad)
             return Ok(binary_expr(rescale(left, &common).expr, operator, rescale(right, &common).expr));
         }
     }
-    let right = match right.literal_number().map(number::to_float) {
+    let right = match right.literal_number().map(Number::to_f64) {
         Some(bound) if left.kind() == Kind::Float && bound.abs() < EXACT_FLOATS => {
             &Term::of_number(Number::Float(bound))
         }

@@ -66,7 +66,7 @@ pub(crate) fn to_decimal(value: &Term, precision: u8, scale: u8, on_bad: OnBad) 
 /// The nearest float, with one zero and one NaN.
 pub(crate) fn to_float(term: &Term, on_bad: OnBad) -> Result<Term> {
     if let Some(value) = term.literal_number() {
-        return Ok(Term::of_number(Number::Float(number::to_float(value))));
+        return Ok(Term::of_number(Number::Float(value.to_f64())));
     }
     let source = if term.kind() == Kind::Text { term.clone() } else { to_number(term, on_bad)? };
     let on_bad = if source.kind() == Kind::Text { on_bad } else { OnBad::Null };
@@ -198,7 +198,7 @@ impl Kernel for ToFloat {
             return Ok(Arc::new(floats));
         }
         let read = number::reader(source, self.decimal_comma);
-        let float = |row| source.is_valid(row).then(|| read(row))?.map(number::to_float).map(number::canonical);
+        let float = |row| source.is_valid(row).then(|| read(row))?.map(Number::to_f64).map(number::canonical);
         self.on_bad.enforce(source, Arc::new((0..source.len()).map(float).collect::<Float64Array>()), "a number")
     }
 

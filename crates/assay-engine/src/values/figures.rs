@@ -90,7 +90,7 @@ impl Reading {
     }
 
     pub fn float(&self) -> Option<f64> {
-        self.number().map(number::to_float)
+        self.number().map(Number::to_f64)
     }
 
     /// The decimal places that its type has.
@@ -120,7 +120,7 @@ impl Reading {
     pub fn json(&self) -> Option<Value> {
         let number = self.number().and_then(|number| {
             let whole = number::spell(number).parse::<i64>().ok().map(serde_json::Number::from);
-            whole.or_else(|| serde_json::Number::from_f64(number::to_float(number)))
+            whole.or_else(|| serde_json::Number::from_f64(number.to_f64()))
         });
         (!self.is_null()).then(|| number.map_or_else(|| self.text().into(), Value::Number))
     }
@@ -130,7 +130,7 @@ impl Reading {
 pub(crate) fn spell_figure(figure: Number) -> String {
     let exact = number::spell(figure);
     let is_endless = exact.split_once('.').is_some_and(|(_, fraction)| fraction.len() > 15);
-    if is_endless { number::to_float(figure).to_string() } else { exact }
+    if is_endless { figure.to_f64().to_string() } else { exact }
 }
 
 /// Each figure as [`Reading::text`] gives it.

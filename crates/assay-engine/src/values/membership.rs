@@ -49,7 +49,7 @@ fn among_numbers(value: &Term, numbers: &[Number], on_bad: OnBad) -> Result<Expr
             among(number_key(value, Spelling::Any(on_bad)).expr, keys.collect())
         }
         Kind::Float => {
-            let floats = numbers.map(|number| (number, canonical(number::to_float(number))));
+            let floats = numbers.map(|number| (number, canonical(number.to_f64())));
             let floats = floats.filter(|&(number, float)| number::order(number, Number::Float(float)).is_eq());
             among(to_float(value, on_bad)?.expr, floats.map(|(_, float)| lit(float)).collect())
         }

@@ -14,19 +14,6 @@ pub(crate) fn power_of_ten(exponent: u8) -> Option<i128> {
     10i128.checked_pow(exponent.into())
 }
 
-/// The nearest float.
-pub(crate) fn to_float(number: Number) -> f64 {
-    match number {
-        Number::Float(value) => value,
-        Number::Exact { digits, scale: 0 } => digits as f64,
-        // Both sides of this division are exact, so it rounds once.
-        Number::Exact { digits, scale: scale @ ..=18 } if digits.unsigned_abs() < 1 << 53 => {
-            digits as i64 as f64 / 10i64.pow(scale.into()) as f64
-        }
-        Number::Exact { digits, scale } => format!("{digits}e-{scale}").parse().unwrap_or(f64::NAN),
-    }
-}
-
 /// One zero and one NaN, so that equal floats have equal bits.
 pub(crate) fn canonical(value: f64) -> f64 {
     if value.is_nan() { f64::NAN } else { value + 0.0 }
@@ -46,7 +33,7 @@ pub(crate) fn order(left: Number, right: Number) -> Ordering {
             }
         }
         (Number::Float(_), Number::Exact { .. }) => order(right, left).reverse(),
-        (_, Number::Float(float)) => match canonical(to_float(left)).total_cmp(&canonical(float)) {
+        (_, Number::Float(float)) => match canonical(left.to_f64()).total_cmp(&canonical(float)) {
             // Neighbouring integers share a float up here.
             Ordering::Equal if matches!(left, Number::Exact { .. }) && float.abs() >= EXACT_FLOATS => {
                 order(left, Number::Exact { digits: float as i128, scale: 0 })
@@ -82,7 +69,7 @@ pub(crate) fn to_scalar(number: Number) -> ScalarValue {
         Number::Exact { digits, scale } if count_digits(digits).max(scale) <= 38 => {
             ScalarValue::Decimal128(Some(digits), count_digits(digits).max(scale), scale as i8)
         }
-        other => canonical(to_float(other)).into(),
+        other => canonical(other.to_f64()).into(),
     }
 }
 

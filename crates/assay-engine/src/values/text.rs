@@ -9,7 +9,7 @@ use assay_io::convert::{parse_number, to_text};
 use datafusion::logical_expr::{Expr, cast};
 
 use super::kernel::Kernel;
-use super::number::{canonical, to_float};
+use super::number::canonical;
 use super::{Kind, TEXT, Term};
 use crate::error::Result;
 
@@ -102,7 +102,7 @@ impl Kernel for ToSortKey {
     fn run(&self, arguments: &[ArrayRef]) -> Result<ArrayRef> {
         let key = |text: &str| {
             let rank = parse_number(text, self.decimal_comma).map_or(u64::MAX, |number| {
-                let bits = canonical(to_float(number)).to_bits();
+                let bits = canonical(number.to_f64()).to_bits();
                 if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
             });
             format!("{rank:0SORT_PREFIX$x}{text}")

@@ -1,5 +1,6 @@
 //! What each aggregate function means, over a group or a window alike.
 
+use assay_io::convert::Number;
 use std::sync::{Arc, LazyLock};
 
 use assay_sql::sqlparser::ast::{self, DuplicateTreatment, Function, FunctionArgumentClause, FunctionArguments};
@@ -16,7 +17,7 @@ use crate::values::conversion::{OnBad, to_float};
 use crate::values::figures::{halvable, summable};
 use crate::values::logic::only_where;
 use crate::values::text::{from_sort_key, to_sort_key};
-use crate::values::{Kind, Term, number};
+use crate::values::{Kind, Term};
 
 /// A call as it was written, with its parts compiled.
 pub(super) struct Call {
@@ -127,7 +128,7 @@ impl Call {
             ([share], [key]) => (&key.value, share, key.rising),
             _ => return Err(Error::rule("write `percentile_cont(0.5) WITHIN GROUP (ORDER BY value)`")),
         };
-        let share = share.literal_number().map(number::to_float).filter(|share| (0.0..=1.0).contains(share));
+        let share = share.literal_number().map(Number::to_f64).filter(|share| (0.0..=1.0).contains(share));
         let share = share.ok_or_else(|| Error::rule("a percentile must be a constant from 0 to 1"))?;
         let share = Term::constant((if rising { share } else { 1.0 - share }).into());
         Ok(vec![to_float(&self.masked(value), OnBad::Error)?, share])

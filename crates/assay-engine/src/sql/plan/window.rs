@@ -1,5 +1,6 @@
 //! Window functions.
 
+use assay_io::convert::Number;
 use std::sync::{Arc, LazyLock};
 
 use arrow::datatypes::DataType;
@@ -69,7 +70,7 @@ fn extent(window: &WindowSpec, order: &mut [SortKey], compiler: &mut Compiler) -
         let Some(distance) = distance else { return Ok(ScalarValue::UInt64(None)) };
         let distance = compiler.term(distance)?;
         let invalid = || Error::rule("the distance in a window's frame must be a constant, and not negative");
-        let count = distance.literal_number().filter(|count| number::to_float(*count) >= 0.0).map(number::spell);
+        let count = distance.literal_number().filter(|count| Number::to_f64(*count) >= 0.0).map(number::spell);
         match (units, &mut *order, count) {
             (WindowFrameUnits::Range, [key], Some(days)) if key.value.kind().is_instant() => {
                 Ok(format!("{days} days").into())
