@@ -4,8 +4,8 @@ use std::io::{self, ErrorKind, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
-use assay::render::printable;
-use assay::{Error, Project};
+use assay_core::render::printable;
+use assay_core::{Error, Project};
 
 /// Whether standard output takes colour: on a terminal, unless `NO_COLOR` or the like says otherwise.
 pub fn colour() -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use assay::{Control, Error};
+use assay_core::{Control, Error};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::terminal;

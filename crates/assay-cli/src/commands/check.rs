@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assay::{Error, Options, Project, Report, render};
+use assay_core::{Error, Options, Project, Report, render};
 use clap::{Args, ValueEnum};
 
 use super::history::StoreArg;
@@ -71,5 +71,5 @@ impl RunArgs {
 }
 
 pub fn run(args: CheckArgs) -> Result<u8, Error> {
-    args.run.judge(|project, options| assay::check(project, &args.sample.into_iter().fold(options, Options::sample)))
+    args.run.judge(|project, options| assay_core::check(project, &args.sample.into_iter().fold(options, Options::sample)))
 }

@@ -1,7 +1,7 @@
 //! `assay explain`
 
-use assay::Error;
-use assay::render::printable;
+use assay_core::Error;
+use assay_core::render::printable;
 
 use super::selection::Selection;
 use crate::terminal;
@@ -15,7 +15,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<u8, Error> {
     let project = args.selection.load()?;
-    let plan = watched(|control| assay::explain(&project, &args.selection.options().control(control)))?;
+    let plan = watched(|control| assay_core::explain(&project, &args.selection.options().control(control)))?;
     terminal::print(&plan.lines().map(|line| format!("{}\n", printable(line))).collect::<String>())?;
     Ok(0)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assay::{Age, Error, History, Retention, RunQuery, render};
+use assay_core::{Age, Error, History, Retention, RunQuery, render};
 use chrono::{DateTime, Utc};
 use clap::Args;
 use serde_json::json;

@@ -10,7 +10,7 @@ mod selection;
 mod test;
 mod validate;
 
-use assay::Error;
+use assay_core::Error;
 use clap::Subcommand;
 
 use crate::terminal;
@@ -49,7 +49,7 @@ impl Command {
     pub fn run(self) -> Result<u8, Error> {
         match self {
             Self::Check(args) => check::run(args),
-            Self::Run(args) => args.judge(|project, options| assay::run(project, &options)),
+            Self::Run(args) => args.judge(|project, options| assay_core::run(project, &options)),
             Self::Replay(args) => replay::run(args),
             Self::Test(args) => test::run(args),
             Self::Runs(args) => history::runs(args),
@@ -60,7 +60,7 @@ impl Command {
             Self::Validate(args) => validate::run(args),
             Self::Rules(args) => rules::run(args),
             Self::Explain(args) => explain::run(args),
-            Self::Schema => terminal::print(&assay::json_schema()).map(|()| 0),
+            Self::Schema => terminal::print(&assay_core::json_schema()).map(|()| 0),
         }
     }
 }

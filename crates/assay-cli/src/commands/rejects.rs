@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use assay::render::{self, printable};
-use assay::{Disposition, Error, RejectQuery};
+use assay_core::render::{self, printable};
+use assay_core::{Disposition, Error, RejectQuery};
 use serde_json::json;
 
 use super::history::HistoryArgs;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assay::{Error, Options, Project, render};
+use assay_core::{Error, Options, Project, render};
 use chrono::{DateTime, Utc};
 use serde_json::json;
 
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<u8, Error> {
     let options = args.table.iter().fold(Options::default().history(!args.no_history), Options::table);
     let options = args.now.into_iter().fold(options, Options::now);
     let options = args.store.url().into_iter().fold(options, Options::store);
-    let replayed = watched(|control| assay::replay(&project, args.from.as_deref(), &options.control(control)))?;
+    let replayed = watched(|control| assay_core::replay(&project, args.from.as_deref(), &options.control(control)))?;
     args.format.print(|colour| render::replayed(&replayed, colour), json!(replayed))?;
     Ok(replayed.exit_code())
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assay::{Error, Project, render};
+use assay_core::{Error, Project, render};
 use serde_json::json;
 
 use super::TextOrJson;
@@ -23,8 +23,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<u8, Error> {
     let project = args.project.map(Project::load_unchecked).transpose()?;
     let rules = match &args.name {
-        Some(name) => vec![assay::rule(project.as_ref(), name)?],
-        None => assay::rules(project.as_ref()),
+        Some(name) => vec![assay_core::rule(project.as_ref(), name)?],
+        None => assay_core::rules(project.as_ref()),
     };
     terminal::print(&match (args.format, args.name) {
         (TextOrJson::Json, _) => format!("{:#}\n", json!({"format": 1, "rules": rules})),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use assay::{Error, Options, Plan, Project};
+use assay_core::{Error, Options, Plan, Project};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use clap::{Args, ValueEnum};
 

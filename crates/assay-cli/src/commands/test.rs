@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assay::{Error, Options, Project, render};
+use assay_core::{Error, Options, Project, render};
 use chrono::{DateTime, Utc};
 use serde_json::json;
 
@@ -30,7 +30,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<u8, Error> {
     let project = Project::load_unchecked(&args.project).inspect(terminal::report_warnings)?;
     let options = args.now.into_iter().fold(Options::default(), Options::now);
-    let tested = watched(|control| assay::test(&project, &args.rules, &options.control(control)))?;
+    let tested = watched(|control| assay_core::test(&project, &args.rules, &options.control(control)))?;
     args.format.print(|colour| render::tested(&tested, colour), json!(tested))?;
     Ok(tested.exit_code())
 }

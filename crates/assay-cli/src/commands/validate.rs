@@ -1,7 +1,7 @@
 //! `assay validate`
 
-use assay::render::printable;
-use assay::{Diagnostic, Error, Project};
+use assay_core::render::printable;
+use assay_core::{Diagnostic, Error, Project};
 use serde_json::json;
 
 use super::TextOrJson;

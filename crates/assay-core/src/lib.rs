@@ -1,0 +1,41 @@
+//! The use cases that the command line, the server and Python share. The crate `assay` exports those that are promised.
+
+mod check;
+mod error;
+mod history;
+mod loads;
+mod options;
+mod project;
+mod reach;
+mod rejects;
+pub mod render;
+mod replay;
+mod rule_tests;
+mod rules;
+mod run;
+mod sample;
+mod selection;
+mod session;
+mod violations;
+
+pub use assay_engine::{Control, Plan};
+pub use assay_model::builtin::{ArgumentDoc, RuleDoc};
+pub use assay_model::{
+    Age, BadValue, Certainty, CheckReport, Delivery, DeliveryStatus, Diagnostic, DiagnosticLevel, Diagnostics, Gate,
+    GateState, Layer, Level, Literal, Location, Metric, Percent, Report, RowCounts, SampleRow, Severity, SourceFile,
+    Status, TableReport, Why,
+};
+pub use assay_store::{
+    CheckCounts, Disposition, RunSummary, SourceRecord, StoredRun, TableCounts, TableDefinitions, TableRun,
+};
+
+pub use check::{check, explain};
+pub use error::Error;
+pub use history::{History, Pruned, Retention, RunQuery};
+pub use options::Options;
+pub use project::{Project, json_schema};
+pub use rejects::{Reject, RejectQuery, Rejects};
+pub use replay::{FailingRow, Replayed, replay};
+pub use rule_tests::{TestResult, Tested, TestedRow, Verdict, test};
+pub use rules::{rule, rules};
+pub use run::run;

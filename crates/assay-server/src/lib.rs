@@ -1,0 +1,1 @@
+//! The HTTP API, the registry, schedules and the studio.
