@@ -71,5 +71,6 @@ impl RunArgs {
 }
 
 pub fn run(args: CheckArgs) -> Result<u8, Error> {
-    args.run.judge(|project, options| assay_core::check(project, &args.sample.into_iter().fold(options, Options::sample)))
+    args.run
+        .judge(|project, options| assay_core::check(project, &args.sample.into_iter().fold(options, Options::sample)))
 }

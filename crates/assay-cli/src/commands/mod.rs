@@ -1,6 +1,7 @@
 //! One file for each command. Each gives its exit code.
 
 mod check;
+mod completions;
 mod explain;
 mod history;
 mod rejects;
@@ -9,6 +10,8 @@ mod rules;
 mod selection;
 mod test;
 mod validate;
+
+use std::ffi::OsString;
 
 use assay_core::Error;
 use clap::Subcommand;
@@ -43,10 +46,13 @@ pub enum Command {
     Explain(explain::Args),
     /// Print the JSON Schema of the project file
     Schema,
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 impl Command {
-    pub fn run(self) -> Result<u8, Error> {
+    /// `program` starts this command again.
+    pub fn run(self, _program: Vec<OsString>) -> Result<u8, Error> {
         match self {
             Self::Check(args) => check::run(args),
             Self::Run(args) => args.judge(|project, options| assay_core::run(project, &options)),
@@ -61,6 +67,7 @@ impl Command {
             Self::Rules(args) => rules::run(args),
             Self::Explain(args) => explain::run(args),
             Self::Schema => terminal::print(&assay_core::json_schema()).map(|()| 0),
+            Self::Completions(args) => completions::run(args),
         }
     }
 }
