@@ -1,5 +1,6 @@
 //! What a run did with a table's rows, and how far a sample's verdicts hold.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::value::words;
@@ -19,7 +20,7 @@ words! {
 }
 
 /// The rows that a run gave one destination.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Delivery {
     /// The destination, as the project spells it.

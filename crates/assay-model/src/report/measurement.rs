@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What the engine found for one check. `nulls: fail` is already applied to the counts.
@@ -30,7 +31,7 @@ pub struct Measurement {
 }
 
 /// What a check's failing rows have in common.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Why {
     /// The columns that the check reads.
     pub columns: Vec<String>,
@@ -45,7 +46,7 @@ pub struct Why {
 }
 
 /// A value, or group, that failing rows share.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct BadValue {
     /// One for each of the columns.
     pub values: Vec<Option<String>>,
@@ -56,7 +57,7 @@ pub struct BadValue {
 }
 
 /// One failing row.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SampleRow {
     /// The file that it is in.
     pub file: String,
@@ -80,7 +81,7 @@ pub struct CheckError {
 }
 
 /// What became of a table's rows. `staged` is the sum of the others.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct RowCounts {
     /// Rows that were read.
     pub staged: u64,
@@ -100,7 +101,7 @@ impl RowCounts {
 }
 
 /// One file of a table's source.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SourceFile {
     /// Relative to the project where it can be.
     pub path: String,
@@ -113,7 +114,7 @@ pub struct SourceFile {
 }
 
 /// A figure that is kept in the history without being judged.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Metric {
     /// What was measured.
     pub name: String,

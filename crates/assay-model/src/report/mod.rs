@@ -7,6 +7,7 @@ mod message;
 mod table;
 
 use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use check::{CheckReport, Layer, Status};
@@ -19,7 +20,7 @@ pub use table::{GateState, TableReport};
 const FORMAT: u32 = 1;
 
 /// The result of one run.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Report {
     /// The version of the JSON form.
