@@ -1,5 +1,6 @@
 import clsx from "clsx";
-import { Fragment, type ReactNode } from "react";
+import { ChevronRight } from "lucide-react";
+import { Fragment, type ReactNode, useState } from "react";
 import { Link } from "react-router";
 
 interface PageProps {
@@ -77,5 +78,27 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
           </Fragment>
         ))}
     </dl>
+  );
+}
+
+interface DisclosureProps {
+  title: string;
+  hint?: string;
+  /** Whether it starts open. */
+  open?: boolean;
+  children: ReactNode;
+}
+
+export function Disclosure({ title, hint, open, children }: DisclosureProps) {
+  const [startsOpen] = useState(open);
+  return (
+    <details className="disclosure" open={startsOpen}>
+      <summary>
+        <ChevronRight />
+        {title}
+        {hint && <span className="hint">{hint}</span>}
+      </summary>
+      <div className="stack">{children}</div>
+    </details>
   );
 }

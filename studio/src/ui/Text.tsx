@@ -35,3 +35,8 @@ export function CopyButton({ text, label = "Copy" }: { text: string; label?: str
   }
   return <IconButton small label={label} icon={Copy} onClick={() => void copy()} />;
 }
+
+/** A sentence from the engine, in which `backticks` mark code. */
+export function Prose({ text }: { text: string }) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}

@@ -9,3 +9,4 @@ export * from "./Picker";
 export * from "./States";
 export * from "./Tabs";
 export * from "./Text";
+export * from "./ValueInput";

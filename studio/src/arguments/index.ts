@@ -1,0 +1,2 @@
+export * from "./ArgumentsForm";
+export * from "./describe";

@@ -1,0 +1,3 @@
+export * from "./CodeEditor";
+export * from "./dqdl";
+export * from "./sql";
