@@ -1,13 +1,16 @@
 //! Loading a project from disk.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use assay_model::definition::{RuleDefinition, WrittenProject};
 use assay_model::{Diagnostic, Files, Table};
 use serde_json::json;
 
 use crate::Error;
+use crate::history::{Address, Connection};
 
 /// The project file that a folder is expected to hold.
 const FILE_NAME: &str = "assay.yaml";
@@ -21,15 +24,25 @@ pub struct Project(assay_model::Project);
 
 impl Project {
     /// Loads a project file, or the `assay.yaml` in a folder. A project with nothing to check is invalid.
+    ///
+    /// Rules that its files don't define come from the registry in the store beside it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let project = Self::load_unchecked(path)?;
+        Self::load_with_store(path, None)
+    }
+
+    /// Like [`Project::load`], with the registry in the store at this URL.
+    pub fn load_with_store(path: impl AsRef<Path>, store: Option<&str>) -> Result<Self, Error> {
+        let project = Self::read(path.as_ref(), store)?;
         project.0.require_checks().map_err(Error::Invalid)?;
         Ok(project)
     }
 
     /// Like [`Project::load`], but the project needs no checks: it may be a library of rules.
     pub fn load_unchecked(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
+        Self::read(path.as_ref(), None)
+    }
+
+    fn read(path: &Path, store: Option<&str>) -> Result<Self, Error> {
         if path
             .extension()
             .is_some_and(|extension| DATA_EXTENSIONS.iter().any(|data| extension.eq_ignore_ascii_case(data)))
@@ -39,8 +52,9 @@ impl Project {
                 "{path} is data, not a project file; to check it without one, add --dqdl RULES"
             )));
         }
-        let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
-        assay_model::Project::load(&path, &Disk).map(Self).map_err(Error::Invalid)
+        let path = project_file(path);
+        let registry = Address::new(path.parent().unwrap_or(&path), store)?;
+        assay_model::Project::load(&path, &Disk { registry: Some(registry), ..Disk::default() }).map(Self).map_err(Error::Invalid)
     }
 
     /// A project that checks one source against a DQDL ruleset. Each reference is an alias and its source. Paths are
@@ -59,7 +73,7 @@ impl Project {
         }
         // JSON is YAML, so this goes the way of every other project.
         let text = format!("{:#}", json!({"version": 1, "tables": tables}));
-        let parsed = assay_model::Project::parse(Path::new(ARGUMENTS), &text, &Disk);
+        let parsed = assay_model::Project::parse(Path::new(ARGUMENTS), &text, &Disk::default());
         parsed.map(Self).map_err(|mistakes| Error::Invalid(mistakes.without_excerpts_of(ARGUMENTS)))
     }
 
@@ -84,7 +98,32 @@ pub fn json_schema() -> String {
     format!("{:#}\n", assay_model::json_schema())
 }
 
-struct Disk;
+/// The project file that `path` means: itself, or the one in that folder.
+pub fn project_file(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() }
+}
+
+/// A project's tables and rules as they are written, for a registry.
+pub fn written_project(path: &Path) -> Result<WrittenProject, Error> {
+    WrittenProject::load(&project_file(path), &Disk::default()).map_err(Error::Invalid)
+}
+
+/// A project that was resolved by other means than files.
+pub fn project_of(model: assay_model::Project) -> Project {
+    Project(model)
+}
+
+/// A project's resolved tables and rules.
+pub fn model_of(project: &Project) -> &assay_model::Project {
+    &project.0
+}
+
+#[derive(Default)]
+struct Disk {
+    registry: Option<Address>,
+    /// Opened for the first rule that the project doesn't define.
+    connection: OnceCell<Result<Connection, String>>,
+}
 
 impl Files for Disk {
     fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
@@ -103,5 +142,12 @@ impl Files for Disk {
 
     fn env(&self, name: &str) -> Option<String> {
         std::env::var(name).ok()
+    }
+
+    fn registry_rule(&self, name: &str, version: Option<u32>) -> Result<Option<(u32, RuleDefinition)>, String> {
+        let Some(address) = self.registry.as_ref().filter(|address| address.may_exist()) else { return Ok(None) };
+        let connection = self.connection.get_or_init(|| address.connect().map_err(|error| error.to_string()));
+        let connection = connection.as_ref().map_err(String::clone)?;
+        connection.call(connection.store.approved_rule(name, version)).map_err(|error| error.to_string())
     }
 }

@@ -8,6 +8,7 @@ use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use assay_dqdl::DqdlError;
 use assay_sql::{SqlError, did_you_mean};
 use regex::{Captures, Regex};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::value::words;
@@ -18,7 +19,7 @@ const EXCERPT_REACH: usize = 160;
 const LISTED_CHOICES: usize = 16;
 
 /// One mistake in a project.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// Whether it stops the project from running.
@@ -44,7 +45,7 @@ words! {
 }
 
 /// A place in a project file or ruleset.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Location {
     /// The file.

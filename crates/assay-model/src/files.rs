@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::definition::RuleDefinition;
 use crate::limits;
 
 /// Where a project's files and environment come from.
@@ -15,6 +16,16 @@ pub trait Files {
 
     /// An environment variable.
     fn env(&self, name: &str) -> Option<String>;
+
+    /// An approved version of a registry rule, by default its latest, with the version's number.
+    fn registry_rule(&self, _name: &str, _version: Option<u32>) -> Result<Option<(u32, RuleDefinition)>, String> {
+        Ok(None)
+    }
+
+    /// Whether the caller supplies this table's rows, so that it needs no `source`.
+    fn is_given(&self, _table: &str) -> bool {
+        false
+    }
 }
 
 /// A file as text: UTF-8, or what its byte-order mark says. The error is the cause, without the file's name.

@@ -5,6 +5,7 @@
 //! come through [`Files`].
 
 pub mod builtin;
+pub mod definition;
 mod diagnostic;
 mod files;
 pub mod limits;
@@ -21,8 +22,8 @@ pub use builtin::{Builtin, ExpectedColumn, Extra, Function, Operator, ReferenceR
 pub use diagnostic::{Diagnostic, DiagnosticLevel, Diagnostics, Location};
 pub use files::Files;
 pub use project::{
-    Bar, Body, Check, ColumnSettings, FileFormat, Gate, Level, Limit, Nulls, Project, Publish, PublishMode, Quarantine,
-    ReadOptions, Rule, RuleTest, Severity, SourceSpec, Table, TestRow,
+    Bar, Body, Check, ColumnSettings, FileFormat, Gate, Level, Limit, Nulls, Origin, Project, Publish, PublishMode, Quarantine,
+    ReadOptions, Rule, RuleBody, RuleTest, Severity, SourceSpec, Table, TestRow,
 };
 pub use report::{
     BadValue, Certainty, CheckError, CheckReport, Delivery, DeliveryStatus, GateState, Layer, Measurement, Metric,
@@ -30,3 +31,4 @@ pub use report::{
 };
 pub use schema::json_schema;
 pub use value::{Age, ColumnType, Percent};
+pub use yaml::to_yaml;

@@ -25,13 +25,22 @@ pub struct Store {
 impl Store {
     /// Opens the store, creating or migrating it as needed. Any number of processes may do so at once.
     pub async fn open(location: &Location) -> Result<Self, StoreError> {
+        // A second connection takes longer to open than the first takes to come back to the pool.
+        Self::open_with(location, 1).await
+    }
+
+    /// Like [`Store::open`], for a process that serves many callers at once.
+    pub async fn open_shared(location: &Location) -> Result<Self, StoreError> {
+        Self::open_with(location, 8).await
+    }
+
+    async fn open_with(location: &Location, sqlite_connections: u32) -> Result<Self, StoreError> {
         sqlx::any::install_default_drivers();
         let pool = AnyPoolOptions::new().acquire_timeout(PATIENCE).test_before_acquire(false);
         let pool = match location {
             Location::Sqlite(path) => {
                 let options = AnyConnectOptions::from_url(&sqlite_url(path)?)?;
-                // A second connection takes longer to open than the first takes to come back to the pool.
-                let pool = pool.max_connections(1);
+                let pool = pool.max_connections(sqlite_connections);
                 pool.after_connect(|connection, _| Box::pin(prepare_sqlite(connection))).connect_lazy_with(options)
             }
             Location::Postgres(url) => {

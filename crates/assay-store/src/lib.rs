@@ -10,7 +10,9 @@ mod history;
 mod location;
 mod migrate;
 mod prune;
+mod query;
 mod record;
+mod registry;
 mod runs;
 mod sql;
 
@@ -21,5 +23,7 @@ pub use history::{CheckCounts, SourceRecord, TableCounts, TableRun};
 pub use location::Location;
 pub use migrate::SCHEMA_VERSION;
 pub use prune::Expired;
+pub use query::{Bind, Db, Get, Json, Row, Sql, Word};
 pub use record::{NewCheck, NewRun, NewSource, NewTable};
 pub use runs::{RunFilter, RunSummary, StoredRun, TableDefinitions};
+pub use sql::Field;

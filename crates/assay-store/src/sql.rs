@@ -12,7 +12,8 @@ use crate::StoreError;
 /// SQLite takes quadratic time over the numbered parameters of one statement.
 const PARAMETERS_PER_INSERT: usize = 400;
 
-pub(crate) enum Field {
+/// A value of one of the types that both databases have.
+pub enum Field {
     Integer(Option<i64>),
     Float(Option<f64>),
     Text(Option<String>),

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::{Value, json};
 
 use crate::outputs::each;
-use crate::postgres::{PASSWORD, new_database};
+use assay_testing::postgres::{PASSWORD, new_database};
 use crate::support::Folder;
 
 const PROJECT: &str = "

@@ -8,8 +8,6 @@ mod dqdl;
 mod history;
 mod mistakes;
 mod outputs;
-#[path = "../../../assay-store/tests/store/postgres.rs"]
-mod postgres;
 mod process;
 mod publishing;
 mod races;

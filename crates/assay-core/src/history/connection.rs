@@ -81,6 +81,13 @@ impl Address {
     }
 }
 
+/// Where the store of the project in `root` is, with the folder made for it if it is the default one.
+pub fn store_location(root: &Path, store: Option<&str>) -> Result<Location, Error> {
+    let address = Address::new(root, store)?;
+    address.make_folder().map_err(|error| address.explain(error.into()))?;
+    Ok(address.location)
+}
+
 impl Connection {
     /// Waits for a call on [`Self::store`].
     pub(crate) fn call<T: Send>(&self, call: impl Future<Output = Result<T, StoreError>> + Send) -> Result<T, Error> {

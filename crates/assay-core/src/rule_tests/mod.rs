@@ -3,12 +3,13 @@
 mod bench;
 
 use assay_model::{Project as Model, Rule, RuleTest, Status, TestRow};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Options, Project, selection};
 
 /// How a project's rules did on their tests.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Tested {
     /// In the project's order.
@@ -18,7 +19,7 @@ pub struct Tested {
 }
 
 /// How a rule did on one of its tests.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TestResult {
     /// The rule.
@@ -36,7 +37,7 @@ pub struct TestResult {
 }
 
 /// One row of a test.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TestedRow {
     /// As the test gives them.
@@ -48,7 +49,7 @@ pub struct TestedRow {
 }
 
 /// What a rule makes of a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -81,7 +82,7 @@ pub fn test(project: &Project, rules: &[String], options: &Options) -> Result<Te
         return Err(selection::unknown("the project defines no rule", name, project.rules.keys()));
     }
     let mut tested = Tested { tests: Vec::new(), untested: Vec::new() };
-    for rule in project.rules.values().filter(|rule| rules.is_empty() || rules.contains(&rule.name)) {
+    for (_, rule) in project.rules.iter().filter(|(name, _)| rules.is_empty() || rules.contains(name)) {
         if rule.tests.is_empty() {
             tested.untested.push(rule.name.clone());
         }

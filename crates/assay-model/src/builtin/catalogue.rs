@@ -1,14 +1,15 @@
 //! The built-ins' documentation, taken from their declarations.
 
-use schemars::SchemaGenerator;
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::KINDS;
-use crate::Level;
+use crate::{Level, RuleBody, to_yaml};
 
 /// What a rule does and takes.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RuleDoc {
     /// What checks call it.
@@ -26,7 +27,7 @@ pub struct RuleDoc {
 }
 
 /// One key of a rule's `with`.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ArgumentDoc {
     /// The key.
@@ -50,16 +51,18 @@ impl From<&crate::Rule> for RuleDoc {
         };
         let owner = rule.owner.as_ref().map(|owner| format!(", owner {owner}")).unwrap_or_default();
         let (version, severity, gate, threshold) = (&rule.version, rule.severity, rule.gate, &rule.threshold);
+        let body = match &rule.body {
+            RuleBody::Sql(template) => format!("## SQL\n```sql\n{}\n```", template.text().trim_end()),
+            RuleBody::Builtin(it) => format!("## Built in: {}\n```yaml\n{}```", it.name(), to_yaml(it.arguments())),
+        };
         Self {
             name: rule.name.clone(),
             builtin: false,
             level: rule.level(),
             summary: rule.description.as_deref().unwrap_or_default().trim().replace('\n', " "),
-            arguments: rule.template.slots().iter().map(argument).collect(),
+            arguments: rule.slots().iter().map(argument).collect(),
             details: format!(
-                "## Settings\nVersion {version}, severity {severity}, gate {gate}, threshold {threshold}{owner}.\n\n\
-                 ## SQL\n```sql\n{}\n```",
-                rule.template.text().trim_end()
+                "## Settings\nVersion {version}, severity {severity}, gate {gate}, threshold {threshold}{owner}.\n\n{body}"
             ),
         }
     }
@@ -90,6 +93,12 @@ pub fn catalogue() -> Vec<RuleDoc> {
             }
         })
         .collect()
+}
+
+/// The JSON Schema of a built-in's `with`, with no references to resolve.
+pub fn arguments_schema(name: &str) -> Option<Value> {
+    let mut generator = SchemaSettings::default().with(|it| it.inline_subschemas = true).into_generator();
+    KINDS.iter().find(|kind| kind.name == name).map(|kind| (kind.schema)(&mut generator).to_value())
 }
 
 /// The reference page of the built-in rules, in Markdown.

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod catalogue;
+mod configured;
 
 mod aggregate;
 mod aggregate_match;
@@ -37,8 +38,9 @@ use serde::de::DeserializeOwned;
 
 pub use aggregate::Function;
 pub(crate) use arguments::{Arguments, find_table, time_format_mistake};
-pub use catalogue::{ArgumentDoc, RuleDoc, catalogue, reference_page};
+pub use catalogue::{ArgumentDoc, RuleDoc, arguments_schema, catalogue, reference_page};
 pub use compare::Operator;
+pub use configured::Configured;
 pub use foreign_key::ReferenceRows;
 pub use has_format::TextFormat;
 pub use has_schema::{ExpectedColumn, Extra};

@@ -11,7 +11,7 @@ pub struct Check {
     pub name: String,
     /// The rule's name, or a DQDL rule's type.
     pub rule: String,
-    /// `builtin`, or a short digest of the rule's definition.
+    /// `builtin`; `v2` for a registry rule; or else a short digest of the rule's definition.
     pub rule_version: String,
     /// The rule's exact text and this check's bindings, for the history.
     pub definition: serde_json::Value,
@@ -35,6 +35,8 @@ pub struct Check {
     pub labels: IndexMap<String, String>,
     /// The project tables that it reads, through its filter too.
     pub references: Vec<String>,
+    /// Where it comes from.
+    pub origin: Origin,
     /// How it judges.
     pub body: Body,
 }
@@ -45,6 +47,18 @@ impl Check {
         let columns = Vec::from_iter(IndexSet::<&str>::from_iter(columns));
         if columns.is_empty() { rule.to_owned() } else { format!("{rule}({})", columns.join(",")) }
     }
+}
+
+/// What put a check on its table.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// The entry of `checks` at this place.
+    Entry(usize),
+    /// A rule that applies itself to columns with these tags.
+    Tags(Vec<String>),
+    /// Its ruleset, a declared type, or the caller.
+    #[default]
+    Other,
 }
 
 /// How a check judges.

@@ -7,10 +7,10 @@ mod table;
 use std::path::PathBuf;
 
 use assay_sql::TableNames;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
-pub use check::{Bar, Body, Check, Gate, Level, Limit, Nulls, Severity};
-pub use rule::{Rule, RuleTest, TestRow};
+pub use check::{Bar, Body, Check, Gate, Level, Limit, Nulls, Origin, Severity};
+pub use rule::{Rule, RuleBody, RuleTest, TestRow};
 pub use table::{ColumnSettings, FileFormat, Publish, PublishMode, Quarantine, ReadOptions, SourceSpec, Table};
 
 use crate::{Diagnostic, Diagnostics};
@@ -36,6 +36,19 @@ impl Project {
             project: self.tables.keys().cloned().collect(),
             aliases: monitored.aliases.clone(),
         }
+    }
+
+    /// The project tables that a run of `table` reads, itself first.
+    pub fn tables_read_by(&self, table: &Table) -> Vec<String> {
+        let mut read = IndexSet::from([table.name.clone()]);
+        read.extend(table.checks.iter().flat_map(|check| &check.references).cloned());
+        if table.filter.is_some() || !table.analyzers.is_empty() {
+            // Resolving has reported any name that is not a table's.
+            let names = self.table_names(table);
+            read.extend(table.filter.iter().flat_map(|filter| filter.tables(&names).unwrap_or_default()));
+            read.extend(table.analyzers.iter().flat_map(|analyzer| analyzer.tables(&names).unwrap_or_default()));
+        }
+        Vec::from_iter(read)
     }
 
     /// Refuses a project in which no table is monitored, as a run of it would open every gate without looking.

@@ -4,14 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{Bar, Body, Check, ColumnSettings, Gate, Level, Limit, Nulls, Percent, Severity};
+use crate::builtin::Configured;
+use crate::{Bar, Body, Check, ColumnSettings, Gate, Level, Limit, Nulls, Origin, Percent, Severity};
 
 /// A rule that a project defines.
 #[derive(Debug, Clone)]
 pub struct Rule {
     /// What checks call it.
     pub name: String,
-    /// A short digest of `definition`.
+    /// `v2` for a registry rule, or else a short digest of `definition`.
     pub version: String,
     /// The keys that decide its verdicts, as they were written.
     pub definition: serde_json::Value,
@@ -30,9 +31,18 @@ pub struct Rule {
     /// The slots that bind themselves to tagged columns: the slot, then the tag.
     pub tags: IndexMap<String, String>,
     /// Its body.
-    pub template: Template,
+    pub body: RuleBody,
     /// Rows that show what it does.
     pub tests: Vec<RuleTest>,
+}
+
+/// How a rule judges.
+#[derive(Debug, Clone)]
+pub enum RuleBody {
+    /// By SQL, typed or made from the builder's tree.
+    Sql(Template),
+    /// By a built-in rule.
+    Builtin(Configured),
 }
 
 /// A row of a rule's test: values by column name. A column that it leaves out is NULL.
@@ -43,56 +53,86 @@ pub type TestRow = IndexMap<String, Literal>;
 #[serde(default, deny_unknown_fields)]
 pub struct RuleTest {
     /// What the test shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// Values for the rule's params, in place of their defaults.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub params: IndexMap<String, Literal>,
     /// Types of the rows' columns, where they shouldn't be inferred.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub columns: IndexMap<String, ColumnSettings>,
     /// The rows of each table that the rule reads.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub tables: IndexMap<String, Vec<TestRow>>,
     /// Rows that must pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub valid: Vec<TestRow>,
     /// Rows that must fail.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub invalid: Vec<TestRow>,
     /// Rows that must get no verdict.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unknown: Vec<TestRow>,
 }
 
 impl Rule {
     /// Whether it is scored by rows or once.
     pub fn level(&self) -> Level {
-        if self.template.shape() == Shape::DatasetQuery { Level::Dataset } else { Level::Row }
+        match &self.body {
+            RuleBody::Sql(template) if template.shape() == Shape::DatasetQuery => Level::Dataset,
+            RuleBody::Sql(_) => Level::Row,
+            RuleBody::Builtin(configured) => configured.level(),
+        }
+    }
+
+    /// Its slots, in order of first use.
+    pub fn slots(&self) -> &[String] {
+        match &self.body {
+            RuleBody::Sql(template) => template.slots(),
+            RuleBody::Builtin(configured) => configured.slots(),
+        }
     }
 
     /// The slots that stand for columns, in order of first use.
     pub fn column_slots(&self) -> impl Iterator<Item = &String> {
-        self.template.slots().iter().filter(|slot| !self.params.contains_key(*slot))
+        self.slots().iter().filter(|slot| !self.params.contains_key(*slot))
     }
 
     /// The rule as a check with the rule's own settings and its default name.
     ///
     /// A param that `bindings` leaves out takes its default, and any other slot the column of its own name.
     pub fn check(&self, bindings: &IndexMap<String, Binding>, tables: &TableNames) -> Result<Check, SqlError> {
-        Ok(self.check_reading(bindings, self.references(tables)?))
+        self.check_reading(bindings, self.references(tables)?)
     }
 
     /// The project tables that it reads.
     pub fn references(&self, tables: &TableNames) -> Result<Vec<String>, SqlError> {
-        let mut references = self.template.tables(tables)?;
-        if let Some(filter) = self.template.row_filter() {
+        let template = match &self.body {
+            RuleBody::Sql(template) => template,
+            RuleBody::Builtin(configured) => return Ok(configured.bind(&self.default_slots(), &tables.project)?.1),
+        };
+        let mut references = template.tables(tables)?;
+        if let Some(filter) = template.row_filter() {
             let more: Vec<_> = filter.tables(tables)?.into_iter().filter(|name| !references.contains(name)).collect();
             references.extend(more);
         }
         Ok(references)
     }
 
-    pub(crate) fn check_reading(&self, bindings: &IndexMap<String, Binding>, references: Vec<String>) -> Check {
+    fn default_slots(&self) -> IndexMap<String, Binding> {
         let unbound = |slot: &String| match self.params.get(slot) {
             Some(default) => Binding::Value(default.clone()),
             None => Binding::Column(slot.clone()),
         };
-        let mut slots: IndexMap<_, _> =
-            self.template.slots().iter().map(|slot| (slot.clone(), unbound(slot))).collect();
+        self.slots().iter().map(|slot| (slot.clone(), unbound(slot))).collect()
+    }
+
+    pub(crate) fn check_reading(
+        &self,
+        bindings: &IndexMap<String, Binding>,
+        references: Vec<String>,
+    ) -> Result<Check, SqlError> {
+        let mut slots = self.default_slots();
         slots.extend(bindings.clone());
 
         let columns = slots.values().filter_map(|binding| match binding {
@@ -106,7 +146,7 @@ impl Rule {
                 Binding::Value(value) => (slot, json!(value)),
             })
             .collect();
-        Check {
+        Ok(Check {
             name: Check::default_name(&self.name, columns),
             rule: self.name.clone(),
             rule_version: self.version.clone(),
@@ -120,8 +160,12 @@ impl Rule {
             nulls: Nulls::Skip,
             bar: Bar { limit: Limit::Threshold(self.threshold.clone()), max_unknown: None },
             labels: IndexMap::new(),
+            origin: Origin::Other,
+            body: match &self.body {
+                RuleBody::Sql(template) => Body::Sql { template: template.clone(), slots },
+                RuleBody::Builtin(configured) => Body::Builtin(configured.bind(&slots, &references)?.0),
+            },
             references,
-            body: Body::Sql { template: self.template.clone(), slots },
-        }
+        })
     }
 }

@@ -97,13 +97,16 @@ words! {
 #[serde(default, deny_unknown_fields)]
 pub struct ColumnSettings {
     /// Its type. Declaring one adds the check `type(COLUMN)`.
-    #[serde(rename = "type")]
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub column_type: Option<ColumnType>,
     /// How a date or timestamp is spelt, in strftime's notation.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<String>,
     /// Rules with one of these tags apply themselves to the column.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
     /// Keeps the column's values out of reports, messages and evidence.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub sensitive: bool,
 }
 

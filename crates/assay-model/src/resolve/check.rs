@@ -6,23 +6,16 @@ use serde_json::json;
 
 use super::declared::{self, Named};
 use super::order::Wait;
+use super::registry::Chosen;
 use super::table::Draft;
 use super::{KnownRule, Resolver};
-use crate::builtin::{Arguments, KINDS, Kind};
+use crate::builtin::{Arguments, Kind};
 use crate::yaml::{At, Later, NodeId};
-use crate::{Body, Builtin, Check, Diagnostic, Limit, ReferenceRows};
-
-/// The rule that a check names.
-#[derive(Clone, Copy)]
-enum Chosen {
-    Builtin(&'static Kind),
-    /// Its place among the project's rules.
-    Custom(usize),
-}
+use crate::{Body, Builtin, Check, Diagnostic, Limit, Origin, ReferenceRows};
 
 impl Resolver<'_> {
     /// Adds the entry's check, or with `each`, its checks.
-    pub(super) fn add_checks(&mut self, entry: &Later<declared::Check>, draft: &mut Draft) {
+    pub(super) fn add_checks(&mut self, place: usize, entry: &Later<declared::Check>, draft: &mut Draft) {
         let Some(declared) = entry.read(&mut self.documents, "a check") else { return };
         let filter = declared.filter.and_then(|filter| self.filter(&filter, &draft.names));
         let max_unknown = self.share(declared.max_unknown);
@@ -55,7 +48,7 @@ impl Resolver<'_> {
             let check = match chosen {
                 Chosen::Builtin(kind) => self.builtin_check(kind, with, draft),
                 Chosen::Custom(place) => {
-                    self.bindings(place, with).and_then(|slots| self.custom_check(place, &slots, draft))
+                    self.bindings(place, with).and_then(|slots| self.custom_check(place, &slots, Some(with), draft))
                 }
             };
             let Some(mut check) = check else { continue };
@@ -72,6 +65,7 @@ impl Resolver<'_> {
                 check.definition["nulls"] = nulls.as_str().into();
                 check.nulls = nulls;
             }
+            check.origin = Origin::Entry(place);
             check.description = declared.description.clone().or(check.description);
             check.owner = declared.owner.clone().or(check.owner);
             check.severity = declared.severity.unwrap_or(check.severity);
@@ -80,26 +74,6 @@ impl Resolver<'_> {
             check.bar.max_unknown = max_unknown.clone();
             draft.checks.push((check, declared.name.as_ref().map(|name| name.node)));
         }
-    }
-
-    /// The project's rule wins, so that a built-in added by a later release changes no project's meaning.
-    fn choose(&mut self, At { node, value: name }: &At<String>) -> Option<Chosen> {
-        if let Some(place) = self.rules.get_index_of(name) {
-            return Some(Chosen::Custom(place));
-        }
-        if let Some(kind) = KINDS.iter().find(|kind| kind.name == name) {
-            return Some(Chosen::Builtin(kind));
-        }
-        if let Some((rule, _)) = name.split_once('@') {
-            let message = format!("`{name}` pins a version from a registry, and this release has no registry");
-            let help = format!("define the rule under `rules`, or in an included file, and write `rule: {rule}`");
-            self.documents.report(*node, Diagnostic::error("no-registry", message).with_help(help));
-        } else if !self.incomplete {
-            let known = self.rules.keys().map(String::as_str).chain(KINDS.iter().map(|kind| kind.name));
-            let mistake = Diagnostic::error("unknown-rule", format!("unknown rule `{name}`"));
-            self.documents.report(*node, mistake.with_help("`assay rules` lists the rules").suggest(name, known));
-        }
-        None
     }
 
     /// A `with` for each item of `each`, and the item's columns.
@@ -157,12 +131,7 @@ impl Resolver<'_> {
         };
         builtin.validate(&mut arguments);
         let references = arguments.references;
-        if let Builtin::ForeignKey(key) = &builtin
-            && key.rows == ReferenceRows::Accepted
-        {
-            let node = self.documents.value_or_parent(with, "rows");
-            self.waits.push(Wait { table: draft.names.monitored.clone(), on: key.table.clone(), node });
-        }
+        self.note_wait(&builtin, with, draft);
         let name = Check::default_name(kind.name, builtin.columns().into_iter().map(String::as_str));
         let definition = json!({"rule": kind.name, "with": self.documents.to_json(with)});
         Some(Check {
@@ -175,7 +144,7 @@ impl Resolver<'_> {
     fn bindings(&mut self, place: usize, with: NodeId) -> Option<IndexMap<String, Binding>> {
         let KnownRule { rule, merge_names, .. } = self.rules[place].as_ref()?;
         let given: Named<Later<()>> = self.documents.read(with, "`with`")?;
-        let known = || rule.template.slots().iter().chain(merge_names).map(String::as_str);
+        let known = || rule.slots().iter().chain(merge_names).map(String::as_str);
         let mut bindings = IndexMap::new();
         for (At { node, value: slot }, value) in given {
             let what = format!("`{slot}`");
@@ -193,17 +162,36 @@ impl Resolver<'_> {
         Some(bindings)
     }
 
+    /// Mistakes in the bound values are reported at `with`, or else at the rule.
     pub(super) fn custom_check(
         &mut self,
         place: usize,
         bindings: &IndexMap<String, Binding>,
+        with: Option<NodeId>,
         draft: &mut Draft,
     ) -> Option<Check> {
-        let KnownRule { rule, body, .. } = self.rules[place].as_ref()?;
-        let references = draft.references.entry(rule.name.clone()).or_insert_with(|| {
+        let KnownRule { rule, own, body, .. } = self.rules[place].as_ref()?;
+        let references = draft.references.entry(place).or_insert_with(|| {
             let found = rule.references(&draft.names);
             found.map_err(|error| self.documents.report_within(*body, error.span.clone(), error.into())).ok()
         });
-        Some(rule.check_reading(bindings, references.clone()?))
+        let (node, check) = (with.unwrap_or(*body), rule.check_reading(bindings, references.clone()?));
+        let mut check = check.map_err(|error| self.documents.report(node, error.into())).ok()?;
+        check.severity = own.severity.unwrap_or(self.defaults.severity);
+        check.gate = own.gate.unwrap_or(self.defaults.gate);
+        check.bar.limit = Limit::Threshold(own.threshold.as_ref().unwrap_or(&self.defaults.threshold).clone());
+        if let Body::Builtin(builtin) = &check.body {
+            self.note_wait(builtin, node, draft);
+        }
+        Some(check)
+    }
+
+    fn note_wait(&mut self, builtin: &Builtin, with: NodeId, draft: &Draft) {
+        if let Builtin::ForeignKey(key) = builtin
+            && key.rows == ReferenceRows::Accepted
+        {
+            let node = self.documents.value_or_parent(with, "rows");
+            self.waits.push(Wait { table: draft.names.monitored.clone(), on: key.table.clone(), node });
+        }
     }
 }

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::definition::Schedule;
 use crate::yaml::{At, Later};
 use crate::{ColumnSettings, FileFormat, Gate, Nulls, Percent, PublishMode, RuleTest, Severity};
 
@@ -27,7 +28,7 @@ pub(crate) struct ProjectFile {
     /// The tables, by names of one to three parts.
     #[serde(default)]
     pub tables: Named<Later<Table>>,
-    /// The project's own rules, by name.
+    /// The project's own rules, by name. `NAME@2` is a copy of a registry version.
     #[serde(default)]
     pub rules: Named<Later<Rule>>,
 }
@@ -43,6 +44,17 @@ pub(crate) struct Defaults {
     pub severity: Option<Severity>,
     /// How sources are read.
     pub read: Option<Read>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TableDefaults {
+    /// The percentage of rows that must not fail.
+    pub threshold: Option<At<Percent>>,
+    /// What a failure does.
+    pub gate: Option<Gate>,
+    /// How much a failure matters to people.
+    pub severity: Option<Severity>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -74,6 +86,15 @@ pub(crate) struct Table {
     pub source: Option<At<String>>,
     /// How to read it.
     pub read: Option<Read>,
+    /// What it holds.
+    #[expect(dead_code, reason = "only the registry shows it")]
+    pub description: Option<String>,
+    /// Who answers for the checks that have no owner of their own.
+    pub owner: Option<String>,
+    /// When `assay serve` runs it.
+    pub schedule: Option<At<Schedule>>,
+    /// Settings for its checks, in place of the project's defaults.
+    pub defaults: Option<TableDefaults>,
     /// The columns that name a row in evidence. This asserts nothing.
     #[serde(default)]
     pub key: Vec<String>,
@@ -122,7 +143,7 @@ pub(crate) struct Quarantine {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Check {
-    /// A built-in rule, or one of the project's.
+    /// A built-in rule, one of the project's, or the registry's latest; `NAME@2` pins a registry version.
     pub rule: At<String>,
     /// The rule's arguments: the columns of its slots, and the values of its params.
     pub with: Option<Later<IndexMap<String, serde_json::Value>>>,
@@ -169,6 +190,10 @@ pub(crate) struct Rule {
     /// A slot, then a tag: the rule applies itself to every column with that tag.
     #[serde(default)]
     pub tags: Named<String>,
+    /// A built-in rule that this one configures.
+    pub builtin: Option<At<String>>,
+    /// The built-in's arguments. A value written `{{slot}}` is bound by each check.
+    pub with: Option<Later<IndexMap<String, serde_json::Value>>>,
     /// A predicate with any joins, where TRUE means valid; or a query with a `condition`, where TRUE means fail.
     pub sql: Option<At<String>>,
     /// A query that returns the merge columns of the rows that fail.

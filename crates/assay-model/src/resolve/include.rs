@@ -11,6 +11,7 @@ use crate::{Diagnostic, limits};
 
 #[derive(Default)]
 pub(super) struct Declared {
+    pub defaults: Option<NodeId>,
     pub tables: Named<Later<declared::Table>>,
     pub rules: Named<Later<declared::Rule>>,
 }
@@ -79,7 +80,10 @@ impl Resolver<'_> {
             _ => {}
         }
         match file.defaults {
-            Some(defaults) if is_main => self.set_defaults(defaults.value),
+            Some(defaults) if is_main => {
+                declared.defaults = Some(defaults.node);
+                self.set_defaults(defaults.value);
+            }
             Some(defaults) => self.error(defaults.node, "misplaced-key", "only the main project file sets `defaults`"),
             None => {}
         }

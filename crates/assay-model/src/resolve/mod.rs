@@ -5,22 +5,25 @@ pub(crate) mod declared;
 mod include;
 mod order;
 mod read;
+mod registry;
 mod rule;
 mod ruleset;
 mod table;
 mod tags;
+mod written;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use assay_sql::SqlError;
 use indexmap::IndexMap;
 use sha2::{Digest, Sha256};
 
+use crate::definition::CheckDefaults;
 use crate::files::read_text;
 use crate::yaml::{At, Documents, NodeId};
 use crate::{
-    Bar, Body, Check, Diagnostic, Diagnostics, Files, Gate, Level, Limit, Nulls, Percent, Project, ReadOptions, Rule,
+    Bar, Body, Check, Diagnostic, Diagnostics, Files, Gate, Level, Limit, Nulls, Origin, Percent, Project, ReadOptions, Rule,
     Severity,
 };
 
@@ -33,24 +36,14 @@ impl Project {
 
     /// Like [`Project::load`], for a project file whose text is at hand.
     pub fn parse(path: &Path, text: &str, files: &dyn Files) -> Result<Self, Diagnostics> {
-        let root = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut resolver = Resolver {
-            files,
-            root: root.to_owned(),
-            documents: Documents::default(),
-            defaults: Defaults { threshold: 100.into(), ..Defaults::default() },
-            incomplete: false,
-            table_names: Vec::new(),
-            rules: IndexMap::new(),
-            good_patterns: HashSet::new(),
-            waits: Vec::new(),
-        };
+        let mut resolver = Resolver::new(path, files);
         let declared = resolver.gather(path, text);
         resolver.table_names = declared.tables.keys().map(|name| name.value.clone()).collect();
         for (name, rule) in &declared.rules {
             let rule = resolver.rule(name, rule);
             resolver.rules.insert(name.value.clone(), rule);
         }
+        resolver.find_latest();
         let tables = declared.tables.iter().filter_map(|(name, table)| resolver.table(name, table));
         let tables = tables.map(|table| (table.name.clone(), table)).collect();
         resolver.refuse_cycles();
@@ -59,7 +52,7 @@ impl Project {
         if documents.has_errors() {
             return Err(Diagnostics(documents.into_diagnostics()));
         }
-        let rules = rules.into_iter().filter_map(|(name, known)| Some((name, known?.rule))).collect();
+        let rules = rules.into_iter().take(declared.rules.len()).filter_map(|(name, known)| Some((name, known?.rule))).collect();
         Ok(Self { root, tables, rules, warnings: documents.into_diagnostics() })
     }
 }
@@ -72,13 +65,15 @@ struct Resolver<'a> {
     /// Whether a file could not be read, so that a rule which seems unknown may not be.
     incomplete: bool,
     table_names: Vec<String>,
-    /// None for a rule whose mistakes have been reported.
+    /// The project's own, then those taken from the registry. None for a rule whose mistakes have been reported.
     rules: IndexMap<String, Option<KnownRule>>,
+    /// The place of the project's rule that each plain name stands for.
+    latest: HashMap<String, usize>,
     good_patterns: HashSet<String>,
     waits: Vec<order::Wait>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Defaults {
     threshold: Percent,
     gate: Gate,
@@ -88,13 +83,31 @@ struct Defaults {
 
 struct KnownRule {
     rule: Rule,
+    /// What it settles itself. The rest comes from the table that it is applied to.
+    own: CheckDefaults,
     /// Its SQL or tree, where mistakes that show on some table are reported.
     body: NodeId,
     /// Plain names in `merge_on`, which a check may bind like slots.
     merge_names: Vec<String>,
 }
 
-impl Resolver<'_> {
+impl<'a> Resolver<'a> {
+    fn new(path: &Path, files: &'a dyn Files) -> Self {
+        let root = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Self {
+            files,
+            root: root.to_owned(),
+            documents: Documents::default(),
+            defaults: Defaults { threshold: 100.into(), ..Defaults::default() },
+            incomplete: false,
+            table_names: Vec::new(),
+            rules: IndexMap::new(),
+            latest: HashMap::new(),
+            good_patterns: HashSet::new(),
+            waits: Vec::new(),
+        }
+    }
+
     fn error(&mut self, node: NodeId, code: &str, message: impl Into<String>) {
         self.documents.report(node, Diagnostic::error(code, message));
     }
@@ -149,6 +162,7 @@ impl Resolver<'_> {
             bar: Bar { limit: Limit::Threshold(self.defaults.threshold.clone()), max_unknown: None },
             labels: IndexMap::new(),
             references: Vec::new(),
+            origin: Origin::Other,
             body,
         }
     }

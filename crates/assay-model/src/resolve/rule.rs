@@ -1,62 +1,85 @@
 //! One entry of `rules`: its body, params, tags and tests.
 
-use assay_sql::{Dialect, Template};
+use assay_sql::{Dialect, TableNames, Template};
 use indexmap::IndexMap;
 
 use super::declared::{self, Named};
 use super::{KnownRule, Resolver, digest};
-use crate::builtin::{KINDS, time_format_mistake};
+use crate::builtin::{Configured, KINDS, time_format_mistake};
+use crate::definition::{CheckDefaults, split_version};
 use crate::yaml::{At, Later, NodeId};
-use crate::{Diagnostic, Literal, Rule, RuleTest};
+use crate::{Diagnostic, Literal, Rule, RuleBody, RuleTest};
 
 /// The keys that decide a rule's verdicts, and so make its version.
-const DEFINING_KEYS: [&str; 8] = ["sql", "violations", "condition", "dialect", "joins", "level", "merge_on", "params"];
+const DEFINING_KEYS: [&str; 10] = ["sql", "violations", "condition", "dialect", "joins", "level", "merge_on", "params", "builtin", "with"];
 
 impl Resolver<'_> {
     pub(super) fn rule(&mut self, name: &At<String>, entry: &Later<declared::Rule>) -> Option<KnownRule> {
         let what = format!("rule `{}`", name.value);
-        if name.value.contains('@') || name.value.trim().is_empty() {
-            self.error(name.node, "invalid-name", "a rule's name cannot be empty or hold `@`, which marks a version");
-        } else if KINDS.iter().any(|kind| kind.name == name.value) {
+        let (plain_name, number) = split_version(&name.value).unwrap_or_default();
+        if plain_name.trim().is_empty() {
+            self.error(name.node, "invalid-name", "a rule's name cannot be empty, and only a version may follow an `@`");
+        } else if KINDS.iter().any(|kind| kind.name == plain_name) {
             let message = format!("{what} takes the place of the built-in rule of that name");
             self.documents.report(name.node, Diagnostic::warning("shadowed-rule", message));
         }
         let mut declared = entry.read(&mut self.documents, &what)?;
         let threshold = self.threshold(declared.threshold.take());
         let tests = declared.tests.iter().filter_map(|test| self.test(test, &declared.params)).collect();
-        let (body, template) = self.body(name, entry.node, &declared)?;
-
-        for param in declared.params.keys().filter(|param| !template.slots().contains(&param.value)) {
-            let warning = Diagnostic::warning("unused-param", format!("{what} never uses the param `{}`", param.value));
-            self.documents.report(param.node, warning.with_help(format!("write it as `{{{{{}}}}}`", param.value)));
-        }
+        let (body, rule_body) = match &declared.builtin {
+            Some(builtin) => self.builtin_body(builtin, entry.node, &declared)?,
+            None => self.sql_body(name, entry.node, &declared).map(|(node, sql)| (node, RuleBody::Sql(sql)))?,
+        };
+        let own = CheckDefaults { threshold: threshold.clone(), gate: declared.gate, severity: declared.severity };
         let defining =
             |key: &str| Some((key.to_owned(), self.documents.to_json(self.documents.entry(entry.node, key)?.1)));
         let definition = DEFINING_KEYS.into_iter().filter_map(defining).collect();
         let rule = Rule {
-            name: name.value.clone(),
-            version: digest(&definition),
+            name: plain_name.to_owned(),
+            version: number.map_or_else(|| digest(&definition), |number| format!("v{number}")),
             definition,
             description: declared.description,
             owner: declared.owner,
             severity: declared.severity.unwrap_or(self.defaults.severity),
             threshold: threshold.unwrap_or_else(|| self.defaults.threshold.clone()),
             gate: declared.gate.unwrap_or(self.defaults.gate),
-            params: declared.params.into_iter().map(|(slot, default)| (slot.value, default)).collect(),
+            params: declared.params.iter().map(|(slot, default)| (slot.value.clone(), default.clone())).collect(),
             tags: IndexMap::new(),
-            template,
+            body: rule_body,
             tests,
         };
+        for param in declared.params.keys().filter(|param| !rule.slots().contains(&param.value)) {
+            let warning = Diagnostic::warning("unused-param", format!("{what} never uses the param `{}`", param.value));
+            self.documents.report(param.node, warning.with_help(format!("write it as `{{{{{}}}}}`", param.value)));
+        }
+        if declared.builtin.is_some() {
+            let project = self.table_names.clone();
+            self.sql(body, rule.references(&TableNames { monitored: String::new(), project, aliases: IndexMap::new() }))?;
+        }
         let merge_names = declared
             .merge_on
             .into_iter()
-            .filter(|name| !name.starts_with("{{") && !rule.template.slots().contains(name));
+            .filter(|name| !name.starts_with("{{") && !rule.slots().contains(name));
         let merge_names = merge_names.collect();
-        Some(KnownRule { rule: Rule { tags: self.tags(&rule, declared.tags), ..rule }, body, merge_names })
+        Some(KnownRule { rule: Rule { tags: self.tags(&rule, declared.tags), ..rule }, own, body, merge_names })
+    }
+
+    fn builtin_body(&mut self, name: &At<String>, node: NodeId, rule: &declared::Rule) -> Option<(NodeId, RuleBody)> {
+        self.refuse_keys(node, &["sql", "violations", "condition", "dialect", "joins", "level", "merge_on"], "builtin");
+        let Some(kind) = KINDS.iter().position(|kind| kind.name == name.value) else {
+            let mistake = Diagnostic::error("unknown-rule", format!("there is no built-in rule `{}`", name.value));
+            self.documents.report(name.node, mistake.suggest(&name.value, KINDS.iter().map(|kind| kind.name)));
+            return None;
+        };
+        let with = rule.with.as_ref().map_or_else(|| self.documents.empty_map(name.node), |with| with.node);
+        let is_param = |slot: &str| rule.params.keys().any(|param| param.value == slot);
+        let configured = Configured::new(kind, self.documents.to_json(with), is_param);
+        configured.map(|it| (with, RuleBody::Builtin(it))).map_err(|why| self.error(with, "misplaced-slot", why)).ok()
     }
 
     /// The rule's one body, and the node that holds it.
-    fn body(&mut self, name: &At<String>, node: NodeId, rule: &declared::Rule) -> Option<(NodeId, Template)> {
+    fn sql_body(&mut self, name: &At<String>, node: NodeId, rule: &declared::Rule) -> Option<(NodeId, Template)> {
+        self.refuse_keys(node, &["with"], "sql`, `violations` or `condition");
         let dialect = rule.dialect.unwrap_or(Dialect::Standard);
         let is_sound = self.documents.is_sound(node);
         let (body, template) = match (&rule.sql, &rule.violations, &rule.condition) {
@@ -80,7 +103,7 @@ impl Resolver<'_> {
             }
             (None, None, None) if !is_sound => return None,
             _ => {
-                let message = format!("rule `{}` needs exactly one of `sql`, `violations` and `condition`", name.value);
+                let message = format!("rule `{}` needs exactly one of `sql`, `violations`, `condition` and `builtin`", name.value);
                 self.error(name.node, "rule-body", message);
                 return None;
             }

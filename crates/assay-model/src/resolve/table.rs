@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use assay_sql::{Dialect, TableNames, Template};
+use chrono::DateTime;
 use indexmap::IndexMap;
 use serde_json::json;
 
@@ -17,7 +18,7 @@ pub(super) struct Draft {
     /// Each with the node of its `name`, if it was given one.
     pub checks: Vec<(Check, Option<NodeId>)>,
     /// The tables that each rule reads from here. None if it can't be used here, which has been reported.
-    pub references: HashMap<String, Option<Vec<String>>>,
+    pub references: HashMap<usize, Option<Vec<String>>>,
 }
 
 impl Draft {
@@ -38,7 +39,7 @@ impl Resolver<'_> {
             );
         }
         let declared = table.read(&mut self.documents, &what)?;
-        if declared.source.is_none() && self.documents.is_sound(table.node) {
+        if declared.source.is_none() && !self.files.is_given(&name.value) && self.documents.is_sound(table.node) {
             self.error(name.node, "missing-key", format!("{what} lacks `source`"));
         }
         let source = SourceSpec {
@@ -48,16 +49,37 @@ impl Resolver<'_> {
         };
         let columns = self.columns(declared.columns);
         let aliases = self.aliases(declared.aliases);
-        let names = TableNames { monitored: name.value.clone(), project: self.table_names.clone(), aliases };
+        // A registry of thousands of tables resolves a few at a time, with the others as bare names.
+        let names_tables = declared.filter.is_some()
+            || declared.dqdl.is_some()
+            || !declared.checks.is_empty()
+            || columns.values().any(|settings| !settings.tags.is_empty());
+        let project = if names_tables { self.table_names.clone() } else { Vec::new() };
+        let names = TableNames { monitored: name.value.clone(), project, aliases };
         let filter = declared.filter.and_then(|filter| self.filter(&filter, &names)).map(|(filter, _)| filter);
 
         let mut draft = Draft { names, checks: Vec::new(), references: HashMap::new() };
-        for check in &declared.checks {
-            self.add_checks(check, &mut draft);
+        let project_defaults = self.defaults.clone();
+        if let Some(own) = declared.defaults {
+            self.defaults.threshold = self.threshold(own.threshold).unwrap_or(project_defaults.threshold.clone());
+            self.defaults.gate = own.gate.unwrap_or(project_defaults.gate);
+            self.defaults.severity = own.severity.unwrap_or(project_defaults.severity);
+        }
+        for (place, check) in declared.checks.iter().enumerate() {
+            self.add_checks(place, check, &mut draft);
         }
         let analyzers = declared.dqdl.map(|path| self.add_ruleset(&path, &mut draft)).unwrap_or_default();
         self.add_tagged(&columns, &mut draft);
         self.add_declared_types(&columns, &mut draft);
+        self.defaults = project_defaults;
+        for (check, _) in &mut draft.checks {
+            check.owner = check.owner.take().or_else(|| declared.owner.clone());
+        }
+        if let Some(At { node, value: schedule }) = &declared.schedule
+            && let Err(why) = schedule.next_after(DateTime::UNIX_EPOCH)
+        {
+            self.error(*node, "invalid-schedule", why);
+        }
         if draft.is_full() {
             self.error(name.node, "too-large", format!("{what} has more than {} checks", limits::CHECKS));
         }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::Resolver;
 use super::table::Draft;
-use crate::{ColumnSettings, Rule, limits};
+use crate::{Check, ColumnSettings, Origin, Rule, limits};
 
 impl Resolver<'_> {
     pub(super) fn add_tagged(&mut self, columns: &IndexMap<String, ColumnSettings>, draft: &mut Draft) {
@@ -13,14 +13,17 @@ impl Resolver<'_> {
         if tagged.is_empty() {
             return;
         }
-        for place in 0..self.rules.len() {
+        let mut latest = Vec::from_iter(self.latest.values().copied());
+        latest.sort_unstable();
+        for place in latest {
             let Some(known) = self.rules[place].as_ref().filter(|known| !known.rule.tags.is_empty()) else { continue };
+            let origin = Origin::Tags(known.rule.tags.values().cloned().collect());
             for bindings in combinations(&known.rule, &tagged) {
                 if draft.is_full() {
                     return;
                 }
-                let check = self.custom_check(place, &bindings, draft);
-                draft.checks.extend(check.map(|check| (check, None)));
+                let check = self.custom_check(place, &bindings, None, draft);
+                draft.checks.extend(check.map(|check| (Check { origin: origin.clone(), ..check }, None)));
             }
         }
     }

@@ -7,6 +7,7 @@ mod parse;
 mod read;
 mod scalar;
 mod wrappers;
+mod write;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -16,6 +17,7 @@ use serde_json::json;
 
 pub(crate) use scalar::Scalar;
 pub(crate) use wrappers::{At, Later};
+pub use write::to_yaml;
 
 use crate::{Diagnostic, DiagnosticLevel, Location, limits};
 
@@ -112,6 +114,12 @@ impl Documents {
         let key = self.push(file, span.clone(), Value::Scalar(Scalar { text: key.to_owned(), plain: false }));
         let entries = self.entries(map).iter().copied().chain([(key, value)]).collect();
         self.push(file, span, Value::Map(entries))
+    }
+
+    /// A copy of a mapping with only some of its entries.
+    pub fn with_keys(&mut self, map: NodeId, is_kept: impl Fn(&str) -> bool) -> NodeId {
+        let entries = self.entries(map).iter().copied().filter(|&(key, _)| is_kept(self.key_text(key))).collect();
+        self.push(self.nodes[map.0].file, self.nodes[map.0].span.clone(), Value::Map(entries))
     }
 
     /// The node as JSON, in which numbers stay exact.

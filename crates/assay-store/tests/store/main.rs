@@ -13,7 +13,7 @@ macro_rules! on_both {
         mod on_postgres {
             $(#[tokio::test(flavor = "multi_thread")]
             async fn $test() {
-                super::$test(crate::postgres::new_database().parse().unwrap()).await
+                super::$test(assay_testing::postgres::new_database().parse().unwrap()).await
             })*
         }
     };
@@ -21,6 +21,5 @@ macro_rules! on_both {
 
 mod decisions;
 mod opening;
-mod postgres;
 mod runs;
 mod support;

@@ -1,0 +1,123 @@
+-- The registry and its people. Booleans are 0 and 1.
+
+-- One row. Every change to rules, tables, tags or defaults counts up, which also makes such changes take turns.
+CREATE TABLE registry (revision BIGINT NOT NULL);
+INSERT INTO registry (revision) VALUES (0);
+
+CREATE TABLE settings (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);
+
+CREATE TABLE users (
+    id {serial},
+    name TEXT NOT NULL UNIQUE,
+    role TEXT NOT NULL,
+    -- An argon2 hash. NULL for the service, which can't sign in.
+    password TEXT,
+    disabled BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    revision BIGINT NOT NULL
+);
+INSERT INTO users (name, role, disabled, created_at, revision) VALUES ('service', 'viewer', 0, 0, 1);
+
+-- Sessions, API tokens and set-up links. Only a secret's SHA-256 is kept.
+CREATE TABLE credentials (
+    id {serial},
+    digest TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    user_id BIGINT REFERENCES users,
+    name TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT
+);
+CREATE INDEX credentials_by_user ON credentials (user_id);
+
+CREATE TABLE grants (
+    id {serial},
+    user_id BIGINT NOT NULL REFERENCES users,
+    pattern TEXT NOT NULL,
+    granted_by TEXT NOT NULL,
+    granted_at BIGINT NOT NULL,
+    UNIQUE (user_id, pattern)
+);
+
+CREATE TABLE tags (
+    name TEXT PRIMARY KEY,
+    description TEXT NOT NULL,
+    sensitive BIGINT NOT NULL
+);
+
+CREATE TABLE registry_tables (
+    id {serial},
+    name TEXT NOT NULL UNIQUE,
+    connection TEXT NOT NULL,
+    schedule TEXT,
+    -- The source's columns, as last read.
+    columns TEXT,
+    -- Counts edits of the connection and the schedule.
+    revision BIGINT NOT NULL,
+    -- A removed table's name is not given out again, as its runs and evidence go by that name.
+    removed BIGINT NOT NULL
+);
+
+-- The versions of a rule (kind 'rule') or of a table's checks (kind 'table'). An approved definition never changes.
+CREATE TABLE versions (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    version BIGINT NOT NULL,
+    status TEXT NOT NULL,
+    definition TEXT NOT NULL,
+    -- JSON lists: the tables that it reads, and everybody who has edited it.
+    reads TEXT NOT NULL,
+    authors TEXT NOT NULL,
+    revision BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL,
+    submitted_by TEXT,
+    submitted_at BIGINT,
+    reviewed_by TEXT,
+    reviewed_at BIGINT,
+    comment TEXT,
+    PRIMARY KEY (kind, name, version)
+);
+CREATE INDEX versions_by_status ON versions (status);
+
+-- The checks in force, worked out from the approved versions whenever those change.
+CREATE TABLE checks (
+    table_name TEXT NOT NULL,
+    place BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    rule TEXT NOT NULL,
+    -- NULL unless the rule is the registry's.
+    version BIGINT,
+    pinned BIGINT NOT NULL,
+    -- The tag that applied it, if any.
+    tag TEXT,
+    severity TEXT NOT NULL,
+    gate TEXT NOT NULL,
+    owner TEXT,
+    details TEXT NOT NULL,
+    PRIMARY KEY (table_name, place)
+);
+CREATE INDEX checks_by_rule ON checks (rule, version);
+
+CREATE TABLE thresholds (
+    id {serial},
+    table_name TEXT NOT NULL,
+    check_name TEXT NOT NULL,
+    bar TEXT NOT NULL,
+    set_by TEXT NOT NULL,
+    effective_from BIGINT NOT NULL,
+    effective_to BIGINT
+);
+CREATE INDEX thresholds_by_table ON thresholds (table_name, effective_to);
+
+CREATE TABLE audit (
+    id {serial},
+    at BIGINT NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    details TEXT NOT NULL
+);
+{append_only audit}

@@ -1,0 +1,3 @@
+//! Real servers on loopback, for the other crates' tests.
+
+pub mod postgres;
