@@ -1,0 +1,129 @@
+//! A look at a table's rows, with or without a check's verdicts on them. Sensitive values are masked.
+
+use arrow::array::{Array, AsArray, UInt32Array};
+use arrow::datatypes::DataType;
+use assay_engine::{JudgedRows, MASK};
+use assay_io::{LoadOptions, Source, Table};
+use assay_model::CheckReport;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::loads::{self, Place};
+use crate::{Error, Options, Project, Verdict, sample, selection};
+
+/// Longer values are cut.
+const MAX_CELL_CHARACTERS: usize = 1000;
+
+/// A column of a source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct DataColumn {
+    pub name: String,
+    /// Such as `integer` or `decimal(9,2)`.
+    #[serde(rename = "type")]
+    pub column_type: String,
+    pub sensitive: bool,
+}
+
+/// A table's first rows.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Preview {
+    pub columns: Vec<DataColumn>,
+    /// Values as they arrived. `***` stands for a sensitive one.
+    pub rows: Vec<Vec<Option<String>>>,
+    /// The rows in the table.
+    pub table_rows: u64,
+}
+
+/// What one check made of a sample.
+#[derive(Serialize, Deserialize)]
+pub struct Tried {
+    pub result: CheckReport,
+    /// The columns that were read, and the failed, unknown and passed rows, in that order.
+    pub preview: Preview,
+    /// For each of those rows, its place in the table from 1, and its verdict.
+    pub verdicts: Vec<(u64, Verdict)>,
+}
+
+/// The columns of a table, and up to `rows` of its first rows.
+pub fn preview(project: &Project, table: &str, rows: usize) -> Result<Preview, Error> {
+    let tables = &project.model().tables;
+    let table = tables.get(table).ok_or_else(|| selection::unknown("there is no table", table, tables.keys()))?;
+    let source = Source::open(&table.source, &table.columns).map_err(unreadable)?;
+    let every = Vec::from_iter(0..source.names().len());
+    let data = source.load(&every, &LoadOptions::default()).map_err(unreadable)?;
+    let first = loads::batches(&data).flat_map(|place| (0..place.rows).map(move |row| (place, row)));
+    read(&data, &Vec::from_iter(first.take(rows)))
+}
+
+/// Judges the one check that `options` names on its sample, and shows up to `shown` rows of each verdict.
+pub fn try_check(project: &Project, options: &Options, shown: usize) -> Result<Tried, Error> {
+    let (report, judged) = sample::judge(project.model(), options)?;
+    let mut tables = report.tables.into_iter().zip(judged);
+    let nothing = || Error::Usage("there is no such check".into());
+    let (mut table, judged) = tables.find(|(table, _)| options.tables.contains(&table.name)).ok_or_else(nothing)?;
+    let judged = judged.ok_or_else(|| Error::Io(table.error.take().unwrap_or_default()))?;
+    let check = table.checks.iter().position(|check| options.checks.contains(&check.name)).ok_or_else(nothing)?;
+    let result = table.checks.swap_remove(check);
+
+    let mut chosen = Vec::new();
+    for wanted in [Verdict::Invalid, Verdict::Unknown, Verdict::Valid] {
+        // A check that could not be evaluated marks no row, which is not to say that they are valid.
+        let rows = verdicts(&judged, check).filter(|_| result.status != assay_model::Status::Error);
+        chosen.extend(rows.filter(|(.., verdict)| *verdict == wanted).take(shown));
+    }
+    let data = judged.table();
+    let number = |place: &Place| data.parts()[place.part].first_row + (place.batch * assay_io::BATCH_ROWS) as u64 + 1;
+    Ok(Tried {
+        result,
+        preview: read(data, &Vec::from_iter(chosen.iter().map(|(place, row, _)| (*place, *row))))?,
+        verdicts: chosen.iter().map(|(place, row, verdict)| (number(place) + *row as u64, *verdict)).collect(),
+    })
+}
+
+/// What a check made of each row that was judged, in source order.
+pub(crate) fn verdicts(judged: &JudgedRows, check: usize) -> impl Iterator<Item = (Place, usize, Verdict)> {
+    loads::batches(judged.table()).flat_map(move |place| {
+        let fate = judged.fate(place.part, place.batch);
+        let failed = judged.failures(place.part, place.batch).into_iter().find(|(found, _)| *found == check);
+        let unknown = judged.unknowns(place.part, place.batch, check);
+        let verdict = |row| match failed.as_ref().is_some_and(|(_, rows)| rows.value(row)) {
+            true => Verdict::Invalid,
+            false if unknown.value(row) => Verdict::Unknown,
+            false => Verdict::Valid,
+        };
+        Vec::from_iter((&fate.accepted | &fate.rejected).set_indices().map(|row| (place, row, verdict(row))))
+    })
+}
+
+/// The loaded columns of the rows at these places in their batches.
+fn read(data: &Table, rows: &[(Place, usize)]) -> Result<Preview, Error> {
+    let (loaded, columns): (Vec<_>, Vec<_>) = (0..data.names().len())
+        .filter_map(|index| {
+            let info = data.column(index)?;
+            let column_type = assay_io::convert::type_name(&info.data_type);
+            Some((index, DataColumn { name: info.name.clone(), column_type, sensitive: info.sensitive }))
+        })
+        .unzip();
+    let mut cells = vec![Vec::new(); rows.len()];
+    for part in std::collections::BTreeSet::from_iter(rows.iter().map(|(place, _)| place.part)) {
+        let here = || rows.iter().enumerate().filter(|(_, (place, _))| place.part == part);
+        let batches = here().map(|(_, (place, _))| place.batch + 1).max().unwrap_or(0);
+        for (batch, arrays) in data.read(part, &loaded).map_err(unreadable)?.take(batches).enumerate() {
+            let (targets, taken): (Vec<_>, Vec<_>) =
+                here().filter(|(_, (place, _))| place.batch == batch).map(|(at, (_, row))| (at, *row as u32)).unzip();
+            let taken = UInt32Array::from(taken);
+            for (column, array) in columns.iter().zip(arrays.map_err(unreadable)?) {
+                let text = arrow::compute::cast(&array.take(&taken).text(), &DataType::Utf8View).map_err(unreadable)?;
+                for (place, target) in targets.iter().enumerate() {
+                    let value = || if column.sensitive { MASK } else { text.as_string_view().value(place) };
+                    cells[*target].push(text.is_valid(place).then(|| value().chars().take(MAX_CELL_CHARACTERS).collect()));
+                }
+            }
+        }
+    }
+    Ok(Preview { columns, rows: cells, table_rows: data.rows() })
+}
+
+fn unreadable(error: impl ToString) -> Error {
+    Error::Io(error.to_string())
+}
