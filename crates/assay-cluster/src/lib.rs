@@ -1,0 +1,1 @@
+//! Ballista's scheduler and workers, with Assay's functions and codecs.
