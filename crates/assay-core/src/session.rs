@@ -95,7 +95,8 @@ impl<'a> Session<'a> {
             Command::Run => ("run", false),
         };
         let (by, evidence) = (self.options.actor(), written.evidence.clone());
-        recorder.record(report, Entry { project: self.project, command, by, is_finished, evidence, tallies, loads })
+        let (project, is_partial) = (self.project, !self.options.checks.is_empty());
+        recorder.record(report, Entry { project, command, by, is_finished, is_partial, evidence, tallies, loads })
     }
 
     /// Records how the commits of a recorded [`Command::Run`] went.

@@ -49,7 +49,7 @@ pub(crate) fn matching<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted:
 }
 
 /// Whether two names differ in nothing but letter case and outer spaces.
-pub(crate) fn loosely_equal(a: &str, b: &str) -> bool {
+pub fn loosely_equal(a: &str, b: &str) -> bool {
     a.trim().chars().flat_map(char::to_lowercase).eq(b.trim().chars().flat_map(char::to_lowercase))
 }
 

@@ -24,6 +24,6 @@ pub use location::Location;
 pub use migrate::SCHEMA_VERSION;
 pub use prune::Expired;
 pub use query::{Bind, Db, Get, Json, Row, Sql, Word};
-pub use record::{NewCheck, NewRun, NewSource, NewTable};
+pub use record::{NewCheck, NewRun, NewSource, NewTable, POST_NEWS};
 pub use runs::{RunFilter, RunSummary, StoredRun, TableDefinitions};
 pub use sql::Field;

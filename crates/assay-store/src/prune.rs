@@ -44,7 +44,9 @@ impl Store {
 
     /// Forgets runs that started before `time` altogether.
     pub async fn prune_runs(&self, time: DateTime<Utc>) -> Result<(), StoreError> {
-        self.prune(time, &["DELETE FROM runs WHERE started_at < $1"]).await
+        let news = "UPDATE table_news SET revision = revision + 1 \
+                    WHERE name IN (SELECT name FROM run_tables WHERE started_at < $1)";
+        self.prune(time, &[news, "DELETE FROM runs WHERE started_at < $1"]).await
     }
 
     async fn prune(&self, time: DateTime<Utc>, statements: &[&'static str]) -> Result<(), StoreError> {

@@ -1,11 +1,12 @@
 //! Writing a run down.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use assay_model::{Report, Why};
+use assay_model::{Percent, Report, Why};
 use serde_json::Value;
+use sqlx::AnyConnection;
 
-use crate::sql::{Field, digest, insert, word};
+use crate::sql::{Field, digest, insert, storable, word};
 use crate::{Store, StoreError};
 
 /// A run to record.
@@ -20,6 +21,8 @@ pub struct NewRun<'a> {
     pub project: String,
     /// False if destinations are still to be committed; [`Store::finish`] follows.
     pub is_finished: bool,
+    /// Whether only some checks were asked for.
+    pub is_partial: bool,
     /// The name of its evidence file, if it has violations.
     pub evidence: Option<String>,
     /// One for each of the report's tables.
@@ -66,7 +69,8 @@ impl Store {
         let mut transaction = self.begin_writing().await?;
         let run: i64 = sqlx::query_scalar(
             "INSERT INTO runs (id, started_at, command, actor, project, assay_version, gate, exit_code, violations, \
-             open_violations, evidence) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9, $10) RETURNING number",
+             open_violations, evidence, is_partial) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9, $10, $11) \
+             RETURNING number",
         )
         .bind(&report.run_id)
         .bind(report.started_at.timestamp_micros())
@@ -78,6 +82,7 @@ impl Store {
         .bind(new.is_finished.then(|| i64::from(report.exit_code())))
         .bind(violations as i64)
         .bind(new.evidence.clone())
+        .bind(i64::from(new.is_partial))
         .fetch_one(&mut *transaction)
         .await?;
 
@@ -92,6 +97,7 @@ impl Store {
         insert(connection, CHECKS, &rows.checks).await?;
         insert(connection, SOURCES, &rows.sources).await?;
         insert(connection, "run_metrics (run, series, started_at, value)", &rows.metrics).await?;
+        post_news(connection, report).await?;
         Ok(transaction.commit().await?)
     }
 
@@ -116,8 +122,21 @@ impl Store {
             let update = sqlx::query("UPDATE run_tables SET gate = $1 WHERE run = $2 AND place = $3");
             update.bind(word(table.gate)?).bind(run).bind(place as i64).execute(&mut *transaction).await?;
         }
+        post_news(&mut transaction, report).await?;
         Ok(transaction.commit().await?)
     }
+}
+
+/// Tells servers that a table's runs or jobs have changed. `$1` is its name.
+pub const POST_NEWS: &str = "INSERT INTO table_news (name) VALUES ($1) \
+                             ON CONFLICT (name) DO UPDATE SET revision = table_news.revision + 1";
+
+/// In order of name, so that two runs can't deadlock.
+async fn post_news(connection: &mut AnyConnection, report: &Report) -> Result<(), StoreError> {
+    for name in report.tables.iter().map(|table| storable(&table.name)).collect::<BTreeSet<_>>() {
+        sqlx::query(POST_NEWS).bind(name).execute(&mut *connection).await?;
+    }
+    Ok(())
 }
 
 fn set_examples_apart(report: &Report) -> Result<(String, Option<String>), StoreError> {
@@ -135,7 +154,7 @@ pub(crate) fn series(table: &str, metric: &str) -> String {
 const TABLES: &str =
     "run_tables (run, place, name, started_at, gate, score, staged, filtered, accepted, rejected, definition)";
 const CHECKS: &str = "run_checks (run, table_place, place, name, rule, rule_version, definition, status, evaluated, \
-                      failed, unknown_rows, score, violations)";
+                      failed, unknown_rows, score, violations, threshold, max_failed)";
 const SOURCES: &str = "run_sources (run, table_place, place, path, bytes, modified, row_count, digest, violations)";
 
 #[derive(Default)]
@@ -143,7 +162,7 @@ struct Rows {
     /// Sorted, so that two runs that bring the same new definitions can't deadlock on them.
     definitions: BTreeMap<String, String>,
     tables: Vec<[Field; 11]>,
-    checks: Vec<[Field; 13]>,
+    checks: Vec<[Field; 15]>,
     sources: Vec<[Field; 9]>,
     metrics: Vec<[Field; 4]>,
 }
@@ -183,6 +202,8 @@ impl Rows {
                     check.unknown.into(),
                     check.score.into(),
                     more.violations.into(),
+                    check.threshold.as_ref().map(Percent::as_f64).into(),
+                    check.max_failed.into(),
                 ]);
             }
             for (place, (source, more)) in table.sources.iter().zip(&more.sources).enumerate() {

@@ -1,8 +1,9 @@
 //! A run's side of the history: earlier figures on the way in, its record on the way out.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use assay_model::{Project, Report, Table, TableReport};
+use assay_model::{Project, Report, TableReport};
 use assay_store::{NewCheck, NewRun, NewSource, NewTable};
 use chrono::{DateTime, Utc};
 use serde_json::json;
@@ -23,6 +24,7 @@ pub(crate) struct Entry<'a> {
     pub command: &'static str,
     pub by: String,
     pub is_finished: bool,
+    pub is_partial: bool,
     pub evidence: Option<String>,
     pub tallies: &'a [Tally],
     /// Each source file's id as a load; none where they were not worked out.
@@ -53,7 +55,7 @@ impl Recorder {
     pub(crate) fn record(&self, report: &Report, entry: Entry) -> Result<(), Error> {
         let tables = report.tables.iter().zip(entry.tallies).zip(entry.loads);
         let table = |((report, tally), loads): ((&TableReport, _), &Vec<_>)| {
-            describe(&entry.project.tables[&report.name], report, tally, loads)
+            describe(entry.project, report, tally, loads)
         };
         let root = entry.project.root.join(".");
         let run = NewRun {
@@ -62,6 +64,7 @@ impl Recorder {
             by: entry.by,
             project: root.canonicalize().unwrap_or(root).display().to_string(),
             is_finished: entry.is_finished,
+            is_partial: entry.is_partial,
             evidence: entry.evidence,
             tables: tables.map(table).collect(),
         };
@@ -87,7 +90,8 @@ pub(crate) fn current_user() -> String {
     whoami::username().unwrap_or_else(|_| "unknown".into())
 }
 
-fn describe(table: &Table, report: &TableReport, tally: &Tally, loads: &[String]) -> NewTable {
+fn describe(project: &Project, report: &TableReport, tally: &Tally, loads: &[String]) -> NewTable {
+    let table = &project.tables[&report.name];
     let by_name: std::collections::HashMap<_, _> = table.checks.iter().map(|check| (&check.name, check)).collect();
     let checks = report.checks.iter().zip(&tally.by_check).map(|(reported, &violations)| {
         let definition = by_name.get(&reported.name).map(|check| {
@@ -95,6 +99,7 @@ fn describe(table: &Table, report: &TableReport, tally: &Tally, loads: &[String]
                 "definition": check.definition,
                 "filter": check.filter.as_ref().map(|filter| filter.text()),
                 "nulls": check.nulls,
+                "reads": masks(project, check.references.iter().chain([&table.name])),
             })
         });
         NewCheck { definition: definition.unwrap_or_default(), violations }
@@ -115,4 +120,13 @@ fn describe(table: &Table, report: &TableReport, tally: &Tally, loads: &[String]
         "publish_mode": table.publish.as_ref().map(|publish| publish.mode),
     });
     NewTable { definition, checks: checks.collect(), sources: sources.collect() }
+}
+
+/// Each table with its sensitive columns, from which a later reader can tell what a check's figures may give away.
+fn masks<'a>(project: &'a Project, tables: impl Iterator<Item = &'a String>) -> BTreeMap<&'a String, Vec<&'a String>> {
+    let sensitive = |name: &String| {
+        let columns = project.tables.get(name).into_iter().flat_map(|table| &table.columns);
+        columns.filter(|(_, settings)| settings.sensitive).map(|(column, _)| column).collect()
+    };
+    tables.map(|name| (name, sensitive(name))).collect()
 }

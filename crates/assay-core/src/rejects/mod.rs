@@ -2,6 +2,7 @@
 
 mod evidence;
 mod query;
+mod veil;
 
 use std::path::Path;
 
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use evidence::Evidence;
 pub use query::RejectQuery;
+pub use veil::Veil;
 
 use crate::history::current_user;
 use crate::selection::unknown;
@@ -73,44 +75,14 @@ pub struct Rejects {
 impl History {
     /// Counts the violations that `query` matches, and lists up to `limit` of them.
     pub fn rejects(&self, query: &RejectQuery, limit: usize) -> Result<Rejects, Error> {
-        let mut found = Rejects::default();
-        self.each_match(query, |_, evidence, ids| {
-            found.total += ids.len();
-            evidence.rejects(&ids.iter().take(limit - found.rejects.len()).collect(), |batch| {
-                let mut lines = Vec::new();
-                json_lines(batch, &mut lines).map_err(damaged)?;
-                for reject in serde_json::Deserializer::from_slice(&lines).into_iter() {
-                    found.rejects.push(reject.map_err(damaged)?);
-                }
-                Ok(())
-            })
-        })?;
-        Ok(found)
+        Veil::default().rejects(self, query, 0, limit)
     }
 
     /// Writes all that `query` matches to a `.jsonl`, `.csv` or `.parquet` file, and returns how many.
     ///
     /// In CSV, a cell that a spreadsheet would run as a formula starts with an apostrophe.
     pub fn export_rejects(&self, query: &RejectQuery, path: impl AsRef<Path>) -> Result<u64, Error> {
-        let path = path.as_ref();
-        let real = real_path(path);
-        RecordFile::validate(path)?;
-        self.connection()?;
-        let (mut file, mut total) = (RecordFile::create(path, evidence::schema())?, 0);
-        self.each_run(query, |run| {
-            let connection = self.connection()?;
-            let stored = connection.call(connection.store.details(run.clone()))?;
-            let mut sources = stored.report.tables.iter().flat_map(|table| &table.sources);
-            if path.exists() && sources.any(|source| real_path(&Path::new(&run.project).join(&source.path)) == real) {
-                return Err(Error::Usage(format!("{} is a source, and sources are only ever read", path.display())));
-            }
-            let Some(evidence) = Evidence::of(connection, run)? else { return Ok(()) };
-            let ids = query.select(&evidence)?;
-            total += ids.len();
-            evidence.rejects(&ids, |batch| file.write(batch))
-        })?;
-        file.commit()?;
-        Ok(total)
+        Veil::default().export(self, query, path.as_ref())
     }
 
     /// Gives all that `query` matches a disposition, and returns how many. `by` is this process's user unless given.
@@ -193,6 +165,50 @@ impl History {
             Some(wanted) => Err(Error::Usage(format!("run {id} has no violation with the id {wanted}"))),
             None => Ok(()),
         }
+    }
+}
+
+impl Veil {
+    /// [`History::rejects`] under this veil, passing over the first `offset`.
+    pub fn rejects(&self, history: &History, query: &RejectQuery, offset: u64, limit: usize) -> Result<Rejects, Error> {
+        let mut found = Rejects::default();
+        history.each_match(query, |_, evidence, mut ids| {
+            let first = ids.select(offset.saturating_sub(found.total));
+            found.total += ids.len();
+            let Some(first) = first else { return Ok(()) };
+            ids.remove_range(..first);
+            evidence.rejects(&ids.iter().take(limit - found.rejects.len()).collect(), |batch| {
+                let mut lines = Vec::new();
+                json_lines(&self.cover(batch)?, &mut lines).map_err(damaged)?;
+                for reject in serde_json::Deserializer::from_slice(&lines).into_iter() {
+                    found.rejects.push(reject.map_err(damaged)?);
+                }
+                Ok(())
+            })
+        })?;
+        Ok(found)
+    }
+
+    /// [`History::export_rejects`] under this veil.
+    pub fn export(&self, history: &History, query: &RejectQuery, path: &Path) -> Result<u64, Error> {
+        let real = real_path(path);
+        RecordFile::validate(path)?;
+        history.connection()?;
+        let (mut file, mut total) = (RecordFile::create(path, evidence::schema())?, 0);
+        history.each_run(query, |run| {
+            let connection = history.connection()?;
+            let stored = connection.call(connection.store.details(run.clone()))?;
+            let mut sources = stored.report.tables.iter().flat_map(|table| &table.sources);
+            if path.exists() && sources.any(|source| real_path(&Path::new(&run.project).join(&source.path)) == real) {
+                return Err(Error::Usage(format!("{} is a source, and sources are only ever read", path.display())));
+            }
+            let Some(evidence) = Evidence::of(connection, run)? else { return Ok(()) };
+            let ids = query.select(&evidence)?;
+            total += ids.len();
+            evidence.rejects(&ids, |batch| file.write(&self.cover(batch)?))
+        })?;
+        file.commit()?;
+        Ok(total)
     }
 }
 

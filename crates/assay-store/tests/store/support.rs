@@ -66,6 +66,7 @@ pub fn new_run<'a>(report: &'a Report, rule_text: &str) -> NewRun<'a> {
         by: "loader".into(),
         project: "/srv/shop".into(),
         is_finished: true,
+        is_partial: false,
         evidence: (report.exit_code() != 0).then(|| format!("{}.parquet", report.run_id)),
         tables: report.tables.iter().map(table).collect(),
     }
