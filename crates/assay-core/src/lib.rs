@@ -35,7 +35,7 @@ pub use history::{History, Pruned, Retention, RunQuery, store_location};
 pub use options::Options;
 pub use project::{Project, json_schema, model_of, project_file, project_of, written_project};
 pub use rejects::{Reject, RejectQuery, Rejects, Veil};
-pub use replay::{FailingRow, Replayed, replay};
+pub use replay::{FailingRow, Replayed, replay, replay_named};
 pub use rule_tests::{TestResult, Tested, TestedRow, Verdict, test};
 pub use rules::{rule, rules};
 pub use run::run;

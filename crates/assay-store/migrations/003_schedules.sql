@@ -9,7 +9,8 @@ CREATE INDEX run_tables_by_time ON run_tables (started_at, run, place, name, gat
 
 -- One row for each table that has had a run or a job. Servers follow it to see what is new, whoever recorded it.
 CREATE TABLE table_news (
-    name TEXT PRIMARY KEY,
+    number {serial},
+    name TEXT NOT NULL UNIQUE,
     -- Counts the changes to the table's runs and jobs.
     revision BIGINT NOT NULL DEFAULT 1,
     -- The revision that alerts have dealt with, and as JSON, how the table stood then.

@@ -95,14 +95,19 @@ impl Store {
         self.summaries(query.fetch_all(&self.pool).await?).await
     }
 
+    /// The run with exactly this id.
+    pub async fn run(&self, id: &str) -> Result<Option<RunSummary>, StoreError> {
+        let rows = sqlx::query("SELECT * FROM runs WHERE id = $1").bind(storable(id)).fetch_all(&self.pool).await?;
+        Ok(self.summaries(rows).await?.pop())
+    }
+
     /// The run whose id is `id`, or starts with it.
     pub async fn find_run(&self, id: &str) -> Result<RunSummary, StoreError> {
-        let exact = sqlx::query("SELECT * FROM runs WHERE id = $1").bind(storable(id));
-        let mut rows = exact.fetch_all(&self.pool).await?;
-        if rows.is_empty() && !id.is_empty() {
-            let similar = sqlx::query("SELECT * FROM runs WHERE substr(id, 1, length($1)) = $1 LIMIT 2");
-            rows = similar.bind(storable(id)).fetch_all(&self.pool).await?;
+        if let Some(run) = self.run(id).await? {
+            return Ok(run);
         }
+        let similar = sqlx::query("SELECT * FROM runs WHERE $1 <> '' AND substr(id, 1, length($1)) = $1 LIMIT 2");
+        let rows = similar.bind(storable(id)).fetch_all(&self.pool).await?;
         if rows.len() > 1 {
             return Err(StoreError::NoSuchRun(format!("several runs' ids start with `{id}`; give more of it")));
         }

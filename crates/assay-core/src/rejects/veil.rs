@@ -27,8 +27,8 @@ impl Veil {
     }
 
     /// Masks a row's cells. A NULL stays one, as it does when a run masks.
-    pub fn mask(&self, cells: &mut IndexMap<String, Option<String>>) {
-        for (_, value) in cells.iter_mut().filter(|(column, value)| value.is_some() && self.masks(column)) {
+    pub fn mask<'a>(&self, cells: impl IntoIterator<Item = (&'a String, &'a mut Option<String>)>) {
+        for (_, value) in cells.into_iter().filter(|(column, value)| value.is_some() && self.masks(column)) {
             *value = Some(MASK.into());
         }
     }
@@ -54,7 +54,7 @@ impl Veil {
 
     fn mask_json(&self, json: &str) -> Result<String, Error> {
         // The parser's own message may quote a value.
-        let mut cells = serde_json::from_str(json).map_err(|_| damaged("a row's values are not a JSON object"))?;
+        let mut cells: IndexMap<String, Option<String>> = serde_json::from_str(json).map_err(|_| damaged("a row's values are not a JSON object"))?;
         self.mask(&mut cells);
         serde_json::to_string(&cells).map_err(damaged)
     }

@@ -73,6 +73,11 @@ impl Replayed {
 /// `from` is a file or folder with a quarantine's columns; by default the table's own quarantine. `options` must name
 /// the table, unless only one has a `publish` and a `quarantine`.
 pub fn replay(project: &Project, from: Option<&Path>, options: &Options) -> Result<Replayed, Error> {
+    replay_named(project, from.map(|from| (from.display().to_string(), from)), options)
+}
+
+/// [`replay`], with what messages and the history are to call `from`.
+pub fn replay_named(project: &Project, from: Option<(String, &Path)>, options: &Options) -> Result<Replayed, Error> {
     let project = project.model();
     let table = chosen_table(project, options)?;
     let routes = Routes::of(project)?;
@@ -82,8 +87,7 @@ pub fn replay(project: &Project, from: Option<&Path>, options: &Options) -> Resu
         unreachable!("the chosen table has both destinations")
     };
     let history = Address::for_run(&project.root, options)?.as_ref().map(History::at).transpose()?;
-    let (shown, from) =
-        from.map_or((quarantine.name().to_owned(), quarantine.path()), |from| (from.display().to_string(), from));
+    let (shown, from) = from.unwrap_or((quarantine.name().to_owned(), quarantine.path()));
 
     let is_cancelled = || options.control.is_cancelled();
     // Held throughout, so that what the rows are compared with is what they are appended to.

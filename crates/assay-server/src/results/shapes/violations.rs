@@ -137,3 +137,8 @@ pub(crate) struct StillFailing {
     /// The checks that it breaks.
     pub checks: Vec<String>,
 }
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct ReplayPath {
+    pub table: String,
+}

@@ -1,0 +1,102 @@
+//! How every table stands, kept in memory. A table is read again only when the store has news of it, so a dashboard
+//! costs one small statement however long the history is, and is never out of date.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use assay_store::{Db, sql};
+
+use super::Standing;
+use crate::App;
+use crate::http::Result;
+use crate::people::Person;
+
+#[derive(Clone, Default)]
+pub(crate) struct Board {
+    /// The sum of the tables' revisions, and the registry's revision, when it was made.
+    news: i64,
+    registry: Option<i64>,
+    standings: BTreeMap<String, Arc<Standing>>,
+    /// The tables that have checks in force, whether or not they have run.
+    monitored: BTreeSet<String>,
+    /// Their masks went with them, so nothing of them is shown.
+    removed: BTreeSet<String>,
+    unchecked: Arc<Standing>,
+}
+
+impl App {
+    pub(crate) async fn board(&self) -> Result<Arc<Board>> {
+        let mut db = self.store.db();
+        let stamp = "SELECT revision, (SELECT CAST(COALESCE(SUM(revision), 0) AS BIGINT) FROM table_news) AS news \
+                     FROM registry";
+        let stamp = db.one(sql!(stamp)).await?;
+        let (registry, news) = (Some(stamp.get("revision")?), stamp.get("news")?);
+        let mut board = self.results.board.lock().await;
+        if board.registry < registry {
+            Arc::make_mut(&mut board).follow_registry(&mut db, registry).await?;
+        }
+        if board.news < news {
+            Arc::make_mut(&mut board).follow_news(&mut db).await?;
+        }
+        Ok(board.clone())
+    }
+}
+
+impl Board {
+    async fn follow_registry(&mut self, db: &mut Db, revision: Option<i64>) -> Result<()> {
+        let tables = "SELECT name, removed FROM registry_tables t \
+                      WHERE removed = 1 OR EXISTS (SELECT 1 FROM checks c WHERE c.table_name = t.name)";
+        let (mut monitored, mut removed) = (BTreeSet::new(), BTreeSet::new());
+        for row in db.all(sql!(tables)).await? {
+            if row.get("removed")? { &mut removed } else { &mut monitored }.insert(row.get("name")?);
+        }
+        (self.monitored, self.removed, self.registry) = (monitored, removed, revision);
+        Ok(())
+    }
+
+    async fn follow_news(&mut self, db: &mut Db) -> Result<()> {
+        let mut news = 0;
+        for row in db.all(sql!("SELECT number, name, revision FROM table_news")).await? {
+            let (table, revision): (String, i64) = (row.get("name")?, row.get("revision")?);
+            if self.standing(&table).revision != revision {
+                let standing = Standing::read(db, &table, row.get("number")?, revision).await?;
+                self.standings.insert(table, Arc::new(standing));
+            }
+            news += revision;
+        }
+        self.news = news;
+        Ok(())
+    }
+
+    pub(crate) fn standing(&self, table: &str) -> &Standing {
+        self.standings.get(table).unwrap_or(&self.unchecked)
+    }
+
+    pub(crate) fn is_removed(&self, table: &str) -> bool {
+        self.removed.contains(table)
+    }
+
+    /// The tables that are monitored or have had a run or a job, by name.
+    pub(crate) fn tables(&self) -> impl Iterator<Item = (&str, &Standing)> {
+        let names: BTreeSet<_> = self.standings.keys().chain(&self.monitored).collect();
+        names.into_iter().filter(|name| !self.is_removed(name)).map(|name| (name.as_str(), self.standing(name)))
+    }
+
+    pub(crate) fn seen_by<'a>(&'a self, person: &'a Person) -> impl Iterator<Item = (&'a str, &'a Standing)> {
+        self.tables().filter(|(name, _)| person.may_read(name))
+    }
+
+    /// How many tables have had a run or a job.
+    pub(super) fn with_news(&self) -> usize {
+        self.standings.len()
+    }
+
+    /// A table that the person may read, whether it is registered or only the command line has run it.
+    pub(super) async fn require(&self, app: &App, person: &Person, table: &str) -> Result<&Standing> {
+        if self.standings.contains_key(table) && !self.is_removed(table) && person.may_read(table) {
+            return Ok(self.standing(table));
+        }
+        app.registry().await?.table(person, table)?;
+        Ok(self.standing(table))
+    }
+}
