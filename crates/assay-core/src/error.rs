@@ -1,7 +1,7 @@
 //! Why a use case gave no result. Bad data is not an error: it is in the report.
 
 use assay_io::write::WriteError;
-use assay_model::Diagnostics;
+use assay_model::{Diagnostic, DiagnosticLevel, Diagnostics};
 
 /// Why a use case gave no result.
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +31,15 @@ impl From<WriteError> for Error {
 }
 
 impl Error {
+    /// A registry's refusal. Its message is that of the first of its mistakes, if it has any, and says whose it is.
+    pub fn refusal(message: String, mut mistakes: Vec<Diagnostic>) -> Self {
+        let Some(first) = mistakes.iter_mut().find(|it| it.level == DiagnosticLevel::Error) else {
+            return Self::Usage(message);
+        };
+        first.message = message;
+        Self::Invalid(mistakes.into_iter().collect())
+    }
+
     /// The exit code that the command line gives for it.
     pub fn exit_code(&self) -> u8 {
         match self {

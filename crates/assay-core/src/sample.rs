@@ -8,6 +8,14 @@ use crate::session::Session;
 use crate::{Error, Options};
 
 pub(crate) fn check(project: &Project, options: &Options) -> Result<Report, Error> {
+    let options = options.clone().history(false);
+    let (mut report, rows) = judge(project, &options)?;
+    report.errors = Session::new(project, &options)?.write_violations(&report, &rows)?.errors;
+    Ok(report)
+}
+
+/// The report, and for each of its tables the rows that were judged.
+pub(crate) fn judge(project: &Project, options: &Options) -> Result<(Report, Vec<Option<JudgedRows>>), Error> {
     if options.sample == Some(0) {
         return Err(Error::Usage("a sample needs at least one row".into()));
     }
@@ -46,8 +54,7 @@ pub(crate) fn check(project: &Project, options: &Options) -> Result<Report, Erro
         }
         reasons.into_iter().for_each(|reason| report.block(place, reason));
     }
-    report.errors = Session::new(project, &options)?.write_violations(&report, &rows)?.errors;
-    Ok(report)
+    Ok((report, rows))
 }
 
 /// Whether what fails in a sample fails in the whole table too.

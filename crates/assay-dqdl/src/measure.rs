@@ -53,6 +53,22 @@ pub enum ValueMeasure {
     Extreme(String, Quantity, Extreme),
 }
 
+impl ValueMeasure {
+    /// The columns that it names.
+    pub fn columns(&self) -> Vec<&String> {
+        match self {
+            Self::RowCount => Vec::new(),
+            Self::Keys(columns, _) => columns.iter().collect(),
+            Self::Correlation(first, second) => vec![first, second],
+            Self::Share(column, _)
+            | Self::DistinctValues(column)
+            | Self::Entropy(column)
+            | Self::Statistic(column, _)
+            | Self::Extreme(column, ..) => vec![column],
+        }
+    }
+}
+
 /// A test of one value.
 #[derive(Debug, Clone)]
 pub enum RowTest {

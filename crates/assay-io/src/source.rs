@@ -221,11 +221,8 @@ fn settings_by_place(names: &[String], columns: &IndexMap<String, ColumnSettings
             }
             // Where the name fits several columns, or an object's fields, a secret stays one in all of them.
             Err(_) if given.sensitive => {
-                let wanted = name.trim().to_lowercase();
-                for (own, name) in settings.iter_mut().zip(names) {
-                    let name = name.trim().to_lowercase();
-                    own.sensitive |=
-                        name.strip_prefix(&wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+                for (own, column) in settings.iter_mut().zip(names) {
+                    own.sensitive |= assay_sql::covers(name, column);
                 }
             }
             Err(_) => {}

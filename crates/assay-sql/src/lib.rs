@@ -29,6 +29,6 @@ pub use dialect::{Dialect, compile_java_regex, function_names, is_aggregate};
 pub use error::SqlError;
 pub use join::{Join, JoinType};
 pub use literal::Literal;
-pub use names::{ColumnError, TableNames, did_you_mean, find_column, loosely_equal};
+pub use names::{ColumnError, TableNames, covers, did_you_mean, find_column, loosely_equal};
 pub use shape::{QueryLevel, Shape};
 pub use template::Template;

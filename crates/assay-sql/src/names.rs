@@ -53,6 +53,13 @@ pub fn loosely_equal(a: &str, b: &str) -> bool {
     a.trim().chars().flat_map(char::to_lowercase).eq(b.trim().chars().flat_map(char::to_lowercase))
 }
 
+/// Whether marking `marked` as sensitive covers `column`: itself, a field within it, or an object that holds it.
+pub fn covers(marked: &str, column: &str) -> bool {
+    let (marked, column) = (marked.trim().to_lowercase(), column.trim().to_lowercase());
+    let holds = |outer: &str, inner: &str| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.'));
+    marked == column || holds(&marked, &column) || holds(&column, &marked)
+}
+
 /// The known name that `wanted` is most likely a slip for, if any is near enough.
 pub fn did_you_mean<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and nobody mistypes a name this long.

@@ -138,6 +138,11 @@ impl Template {
         })
     }
 
+    /// Whether a rule's `sql` starts as a full query does, even if the rest of it is wrong.
+    pub fn is_query(text: &str, dialect: Dialect) -> bool {
+        Source::new(text, dialect).is_ok_and(|source| source.starts_as_query())
+    }
+
     /// A rule's `violations`: a query that returns the merge columns of the rows that fail.
     pub fn violations(text: &str, dialect: Dialect, merge_on: &[String]) -> Result<Self, SqlError> {
         with_deep_stack(|| {

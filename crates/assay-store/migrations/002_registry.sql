@@ -1,6 +1,6 @@
 -- The registry and its people. Booleans are 0 and 1.
 
--- One row. Every change to rules, tables, tags or defaults counts up, which also makes such changes take turns.
+-- One row. Every change to rules, tables, tags or defaults counts up, from the revision that it was based on.
 CREATE TABLE registry (revision BIGINT NOT NULL);
 INSERT INTO registry (revision) VALUES (0);
 
@@ -42,22 +42,23 @@ CREATE TABLE grants (
     UNIQUE (user_id, pattern)
 );
 
-CREATE TABLE tags (
-    name TEXT PRIMARY KEY,
-    description TEXT NOT NULL,
-    sensitive BIGINT NOT NULL
+-- When each rule and table last changed, so that a server reads only what is new to it.
+CREATE TABLE registry_changes (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    revision BIGINT NOT NULL,
+    PRIMARY KEY (kind, name)
 );
 
 CREATE TABLE registry_tables (
-    id {serial},
-    name TEXT NOT NULL UNIQUE,
+    name TEXT PRIMARY KEY,
     connection TEXT NOT NULL,
-    schedule TEXT,
-    -- The source's columns, as last read.
-    columns TEXT,
-    -- Counts edits of the connection and the schedule.
+    schedule TEXT NOT NULL,
+    -- Its checks, worked out from the approved versions whenever those change.
+    in_force TEXT NOT NULL,
+    -- The registry's revision at the last edit of the connection or the schedule.
     revision BIGINT NOT NULL,
-    -- A removed table's name is not given out again, as its runs and evidence go by that name.
+    -- A removed table keeps its masks, as its runs and evidence are shown again if the name is registered again.
     removed BIGINT NOT NULL
 );
 
@@ -68,38 +69,11 @@ CREATE TABLE versions (
     version BIGINT NOT NULL,
     status TEXT NOT NULL,
     definition TEXT NOT NULL,
-    -- JSON lists: the tables that it reads, and everybody who has edited it.
+    -- JSON: the tables that it reads; and who wrote, submitted and reviewed it.
     reads TEXT NOT NULL,
-    authors TEXT NOT NULL,
-    revision BIGINT NOT NULL,
-    updated_at BIGINT NOT NULL,
-    submitted_by TEXT,
-    submitted_at BIGINT,
-    reviewed_by TEXT,
-    reviewed_at BIGINT,
-    comment TEXT,
+    info TEXT NOT NULL,
     PRIMARY KEY (kind, name, version)
 );
-CREATE INDEX versions_by_status ON versions (status);
-
--- The checks in force, worked out from the approved versions whenever those change.
-CREATE TABLE checks (
-    table_name TEXT NOT NULL,
-    place BIGINT NOT NULL,
-    name TEXT NOT NULL,
-    rule TEXT NOT NULL,
-    -- NULL unless the rule is the registry's.
-    version BIGINT,
-    pinned BIGINT NOT NULL,
-    -- The tag that applied it, if any.
-    tag TEXT,
-    severity TEXT NOT NULL,
-    gate TEXT NOT NULL,
-    owner TEXT,
-    details TEXT NOT NULL,
-    PRIMARY KEY (table_name, place)
-);
-CREATE INDEX checks_by_rule ON checks (rule, version);
 
 CREATE TABLE thresholds (
     id {serial},

@@ -37,6 +37,12 @@ impl Sql {
         self
     }
 
+    /// A longer statement with the same values.
+    #[must_use]
+    pub fn within(&self, before: &str, after: &str) -> Self {
+        Self { text: format!("{before} {} {after}", self.text), fields: self.fields.clone() }
+    }
+
     fn query(self) -> Query<'static, Any, AnyArguments> {
         self.fields.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, field| match field {
             Field::Integer(value) => query.bind(value),

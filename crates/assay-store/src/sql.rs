@@ -13,6 +13,7 @@ use crate::StoreError;
 const PARAMETERS_PER_INSERT: usize = 400;
 
 /// A value of one of the types that both databases have.
+#[derive(Clone)]
 pub enum Field {
     Integer(Option<i64>),
     Float(Option<f64>),

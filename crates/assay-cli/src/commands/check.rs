@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use assay_core::{Error, Options, Project, Report, render};
 use clap::{Args, ValueEnum};
 
-use super::history::StoreArg;
 use super::selection::Selection;
 use crate::terminal;
 use crate::watch::watched;
@@ -24,8 +23,6 @@ pub struct RunArgs {
     /// Neither read nor record earlier runs
     #[arg(long)]
     no_history: bool,
-    #[command(flatten)]
-    store: StoreArg,
 }
 
 #[derive(Args)]
@@ -63,7 +60,6 @@ impl RunArgs {
         let project = self.selection.load()?;
         let options = self.selection.options().history(!self.no_history);
         let options = self.violations.iter().fold(options, Options::violations);
-        let options = self.store.url().into_iter().fold(options, Options::store);
         let report = watched(|control| judge(&project, options.control(control)))?;
         self.format.print(&report)?;
         Ok(report.exit_code())

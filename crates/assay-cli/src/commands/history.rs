@@ -13,7 +13,7 @@ use super::selection::timestamp;
 /// Where the history is kept.
 #[derive(Args)]
 pub struct StoreArg {
-    /// Keep the history in postgres://USER:PASSWORD@HOST/DATABASE or sqlite:FILE [default: .assay/ beside the project]
+    /// The history and the registry: postgres://USER:PASSWORD@HOST/DATABASE or sqlite:FILE [default: .assay/ beside the project]
     #[arg(long, value_name = "URL", env = "ASSAY_STORE", hide_env_values = true)]
     store: Option<String>,
 }

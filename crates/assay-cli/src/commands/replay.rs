@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<u8, Error> {
-    let project = Project::load(&args.project).inspect(terminal::report_warnings)?;
+    let project = Project::load_with_store(&args.project, args.store.url()).inspect(terminal::report_warnings)?;
     let options = args.table.iter().fold(Options::default().history(!args.no_history), Options::table);
     let options = args.now.into_iter().fold(options, Options::now);
     let options = args.store.url().into_iter().fold(options, Options::store);

@@ -6,6 +6,7 @@ use assay_core::{Error, Options, Plan, Project};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use clap::{Args, ValueEnum};
 
+use super::history::StoreArg;
 use crate::terminal;
 
 /// Where the project is.
@@ -19,6 +20,8 @@ pub struct ProjectArgs {
     /// A reference table for --dqdl; may be repeated
     #[arg(long = "ref", value_name = "ALIAS=SOURCE", requires = "dqdl", value_parser = reference)]
     references: Vec<(String, String)>,
+    #[command(flatten)]
+    store: StoreArg,
 }
 
 impl ProjectArgs {
@@ -26,7 +29,7 @@ impl ProjectArgs {
         let path = self.project.as_deref().unwrap_or(".");
         match &self.dqdl {
             Some(ruleset) => Project::from_dqdl(path, ruleset, &self.references),
-            None => Project::load(Path::new(path)),
+            None => Project::load_with_store(Path::new(path), self.store.url()),
         }
     }
 }
@@ -71,6 +74,7 @@ impl Selection {
         });
         let options = self.tables.iter().fold(options, |options, name| options.table(name));
         let options = self.checks.iter().fold(options, |options, name| options.check(name));
+        let options = self.project.store.url().into_iter().fold(options, Options::store);
         self.now.into_iter().fold(options, Options::now)
     }
 }

@@ -9,6 +9,7 @@ use std::path::Path;
 use assay_store::{RunFilter, RunSummary, StoredRun, TableRun};
 use chrono::{DateTime, Utc};
 
+pub use connection::store_location;
 pub(crate) use connection::{Address, Connection};
 pub use prune::{Pruned, Retention};
 pub(crate) use recorder::{Entry, Recorder, current_user};

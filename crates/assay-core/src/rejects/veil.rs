@@ -23,7 +23,7 @@ pub struct Veil {
 impl Veil {
     /// Whether this column's values are masked.
     pub fn masks(&self, column: &str) -> bool {
-        self.columns.iter().any(|masked| assay_sql::loosely_equal(masked, column))
+        self.columns.iter().any(|masked| assay_sql::covers(masked, column))
     }
 
     /// Masks a row's cells. A NULL stays one, as it does when a run masks.

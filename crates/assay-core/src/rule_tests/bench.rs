@@ -9,7 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::Verdict;
-use crate::{Error, Options, loads};
+use crate::{Error, Options, preview};
 
 /// What the rule makes of each of `rows`.
 pub(super) fn judge(
@@ -30,16 +30,11 @@ pub(super) fn judge(
     let Some(judged) = judged.rows.as_ref().filter(|_| result.status != Status::Error) else {
         return Err(Error::Usage(result.message.clone()));
     };
-    let verdicts = loads::batches(judged.table()).flat_map(|place| {
-        let failures = judged.failures(place.part, place.batch);
-        let unknowns = judged.unknowns(place.part, place.batch, 0);
-        (0..place.rows).map(move |row| match failures.iter().any(|(_, failed)| failed.value(row)) {
-            true => Verdict::Invalid,
-            false if unknowns.value(row) => Verdict::Unknown,
-            false => Verdict::Valid,
-        })
-    });
-    Ok(verdicts.collect())
+    let mut found = vec![Verdict::Valid; rows.len()];
+    for (place, row, verdict) in preview::verdicts(judged, 0) {
+        found[place.first_row as usize - 1 + row] = verdict;
+    }
+    Ok(found)
 }
 
 fn build(project: &Project, rule: &Rule, test: &RuleTest, rows: &[TestRow], folder: &Path) -> Result<Project, Error> {

@@ -26,15 +26,8 @@ pub(super) fn measure(measure: &Measure, needs: &Needs) {
 
 fn values(measure: &ValueMeasure, needs: &Needs) {
     match measure {
-        ValueMeasure::RowCount => {}
         ValueMeasure::Keys(columns, _) if columns.is_empty() => needs.all_columns_of(&needs.monitored().name),
-        ValueMeasure::Keys(columns, _) => needs.columns(columns),
-        ValueMeasure::Correlation(first, second) => needs.columns([first, second]),
-        ValueMeasure::Share(column, _)
-        | ValueMeasure::DistinctValues(column)
-        | ValueMeasure::Entropy(column)
-        | ValueMeasure::Statistic(column, _)
-        | ValueMeasure::Extreme(column, ..) => needs.columns([column]),
+        _ => needs.columns(measure.columns()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use arrow::datatypes::DataType;
 use assay_io::ColumnInfo;
-use assay_io::convert::data_type;
+use assay_io::convert::{data_type, type_name};
 use assay_model::ColumnType;
 use assay_sql::find_column;
 
@@ -50,23 +50,7 @@ impl SeenType {
 
 impl std::fmt::Display for SeenType {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let plain = [
-            ColumnType::Integer,
-            ColumnType::Float,
-            ColumnType::Boolean,
-            ColumnType::Date,
-            ColumnType::Timestamp,
-            ColumnType::String,
-        ];
-        match &self.data_type {
-            DataType::Decimal128(precision, scale) | DataType::Decimal256(precision, scale) => {
-                write!(f, "decimal({precision},{scale})")
-            }
-            other => match plain.into_iter().find(|&known| data_type(known) == *other) {
-                Some(known) => known.fmt(f),
-                None => other.fmt(f),
-            },
-        }
+        f.write_str(&type_name(&self.data_type))
     }
 }
 

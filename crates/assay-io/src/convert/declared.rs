@@ -25,6 +25,16 @@ pub fn data_type(declared: ColumnType) -> DataType {
     }
 }
 
+/// A column's type as a project would declare it, where it can.
+pub fn type_name(found: &DataType) -> String {
+    use ColumnType::{Boolean, Date, Float, Integer, String, Timestamp};
+    if let DataType::Decimal128(precision, scale) | DataType::Decimal256(precision, scale) = found {
+        return format!("decimal({precision},{scale})");
+    }
+    let plain = [Integer, Float, Boolean, Date, Timestamp, String].into_iter().find(|&it| data_type(it) == *found);
+    plain.map_or_else(|| found.to_string(), |plain| plain.to_string())
+}
+
 /// Reads `true`, `t`, `yes`, `y` and `1`, and their opposites, in any letter case.
 pub fn parse_boolean(text: &str) -> Option<bool> {
     let is_any = |words: [&str; 5]| words.iter().any(|word| text.trim().eq_ignore_ascii_case(word));

@@ -7,7 +7,7 @@ mod spell;
 mod time;
 
 pub use declared::parse_boolean;
-pub use declared::{convert, data_type};
+pub use declared::{convert, data_type, type_name};
 pub(crate) use declared::{from_numbers, parse_strict_boolean};
 pub use normal::widen;
 pub(crate) use normal::{normal_type, normalize};

@@ -2,6 +2,7 @@
 //!
 //! A value here may be wrong in meaning. [`crate::Project::parse`] of its YAML says whether it is.
 
+mod resolve;
 mod rule;
 mod schedule;
 mod table;

@@ -1,3 +1,4 @@
+use assay_dqdl::Measure;
 use assay_sql::{Binding, Template};
 use indexmap::{IndexMap, IndexSet};
 
@@ -42,6 +43,26 @@ pub struct Check {
 }
 
 impl Check {
+    /// The monitored table's columns that its arguments name.
+    pub fn columns(&self) -> Vec<&String> {
+        let named: IndexSet<_> = match &self.body {
+            Body::Builtin(builtin) => builtin.columns().into_iter().collect(),
+            Body::DeclaredType { column } => [column].into(),
+            Body::Sql { slots, .. } => {
+                slots.values().filter_map(|it| if let Binding::Column(name) = it { Some(name) } else { None }).collect()
+            }
+            Body::Dqdl(rule) => {
+                let measures = rule.test.assertions().into_iter().map(|assertion| &assertion.metric.measure);
+                let columns = measures.flat_map(|measure| match measure {
+                    Measure::Values { measure, .. } => measure.columns(),
+                    _ => Vec::new(),
+                });
+                columns.collect()
+            }
+        };
+        Vec::from_iter(named)
+    }
+
     /// `rule(a,b)`, or the rule's name alone if it binds no column.
     pub(crate) fn default_name<'a>(rule: &str, columns: impl IntoIterator<Item = &'a str>) -> String {
         let columns = Vec::from_iter(IndexSet::<&str>::from_iter(columns));

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::value::words;
-use crate::{Check, ColumnType, Percent};
+use crate::{Body, Builtin, Check, ColumnType, Percent, ReferenceRows};
 
 /// A named source of rows, with its checks and destinations.
 #[derive(Debug, Clone, Default)]
@@ -39,6 +39,14 @@ impl Table {
     /// Whether a run judges it, and doesn't just read it as a reference.
     pub fn is_monitored(&self) -> bool {
         !self.checks.is_empty() || !self.analyzers.is_empty()
+    }
+
+    /// The tables whose accepted rows it needs.
+    pub fn waits_for(&self) -> impl Iterator<Item = &String> {
+        self.checks.iter().filter_map(|check| match &check.body {
+            Body::Builtin(Builtin::ForeignKey(key)) if key.rows == ReferenceRows::Accepted => Some(&key.table),
+            _ => None,
+        })
     }
 }
 
