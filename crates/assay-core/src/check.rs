@@ -4,7 +4,7 @@ use assay_engine::JudgedRows;
 use assay_model::Report;
 
 use crate::session::{Command, Session};
-use crate::{Error, Options, Project, loads, sample, selection};
+use crate::{Error, Judgement, Options, Project, loads, sample, selection};
 
 /// A check records its files' digests only where that costs next to nothing.
 const MAX_DIGESTED_BYTES: u64 = 16 << 20;
@@ -13,12 +13,21 @@ const MAX_DIGESTED_BYTES: u64 = 16 << 20;
 ///
 /// Bad data, and sources that can't be read, are in the report: see [`Report::exit_code`].
 pub fn check(project: &Project, options: &Options) -> Result<Report, Error> {
+    judge(project, options, false).map(|judgement| judgement.report)
+}
+
+/// Like [`check`], but every column is read, and the rows stay at hand unless only a sample of them is judged.
+pub fn check_with_rows(project: &Project, options: &Options) -> Result<Judgement, Error> {
+    judge(project, options, true)
+}
+
+fn judge(project: &Project, options: &Options, whole_rows: bool) -> Result<Judgement, Error> {
     let project = project.model();
     if options.sample.is_some() {
-        return sample::check(project, options);
+        return sample::check(project, options).map(|report| Judgement { report, rows: Vec::new() });
     }
     let session = Session::new(project, options)?;
-    let (mut report, rows) = session.judge(false)?;
+    let (mut report, rows) = session.judge(whole_rows)?;
     let mut written = session.write_violations(&report, &rows)?;
     report.errors.append(&mut written.errors);
 
@@ -31,7 +40,7 @@ pub fn check(project: &Project, options: &Options) -> Result<Report, Error> {
     if let Err(error) = session.record(Command::Check, &report, &written, &ids.collect::<Vec<_>>()) {
         report.errors.push(error.to_string());
     }
-    Ok(report)
+    Ok(Judgement { report, rows })
 }
 
 /// How each table's checks would be evaluated.

@@ -2,7 +2,9 @@
 
 mod check;
 mod error;
+mod given;
 mod history;
+mod judgement;
 mod loads;
 mod options;
 mod preview;
@@ -30,9 +32,11 @@ pub use assay_store::{
     CheckCounts, Disposition, RunSummary, SourceRecord, StoredRun, TableCounts, TableDefinitions, TableRun,
 };
 
-pub use check::{check, explain};
+pub use check::{check, check_with_rows, explain};
 pub use error::Error;
+pub use given::{Awaiting, ProjectSource};
 pub use history::{History, Pruned, Retention, RunQuery, store_location};
+pub use judgement::{Judgement, Rows, Side};
 pub use options::Options;
 pub use preview::{DataColumn, Preview, Tried, preview, try_check};
 pub use project::{Project, json_schema, model_of, project_file, project_of, written_project};
@@ -40,4 +44,4 @@ pub use rejects::{Reject, RejectQuery, Rejects, Veil};
 pub use replay::{FailingRow, Replayed, replay, replay_named};
 pub use rule_tests::{TestResult, Tested, TestedRow, Verdict, test};
 pub use rules::{rule, rules};
-pub use run::run;
+pub use run::{run, run_with_rows};

@@ -43,15 +43,7 @@ impl Project {
     }
 
     fn read(path: &Path, store: Option<&str>) -> Result<Self, Error> {
-        if path
-            .extension()
-            .is_some_and(|extension| DATA_EXTENSIONS.iter().any(|data| extension.eq_ignore_ascii_case(data)))
-        {
-            let path = path.display();
-            return Err(Error::Usage(format!(
-                "{path} is data, not a project file; to check it without one, add --dqdl RULES"
-            )));
-        }
+        refuse_data_file(path)?;
         let path = project_file(path);
         let registry = Address::new(path.parent().unwrap_or(&path), store)?;
         assay_model::Project::load(&path, &Disk { registry: Some(registry), ..Disk::default() }).map(Self).map_err(Error::Invalid)
@@ -118,14 +110,33 @@ pub fn model_of(project: &Project) -> &assay_model::Project {
     &project.0
 }
 
+pub(crate) fn refuse_data_file(path: &Path) -> Result<(), Error> {
+    if path.extension().is_some_and(|extension| DATA_EXTENSIONS.iter().any(|data| extension.eq_ignore_ascii_case(data))) {
+        let path = path.display();
+        return Err(Error::Usage(format!("{path} is data, not a project file; to check it without one, add --dqdl RULES")));
+    }
+    Ok(())
+}
+
 #[derive(Default)]
-struct Disk {
+pub(crate) struct Disk {
+    given: Vec<String>,
     registry: Option<Address>,
     /// Opened for the first rule that the project doesn't define.
     connection: OnceCell<Result<Connection, String>>,
 }
 
+impl Disk {
+    pub(crate) fn new(registry: Address, given: &[String]) -> Self {
+        Self { given: given.to_vec(), registry: Some(registry), connection: OnceCell::new() }
+    }
+}
+
 impl Files for Disk {
+    fn is_given(&self, table: &str) -> bool {
+        self.given.iter().any(|given| given == table)
+    }
+
     fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         File::open(path)?.take(most).read_to_end(&mut bytes)?;

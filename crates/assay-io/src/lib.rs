@@ -11,6 +11,7 @@ mod csv;
 mod dense;
 mod error;
 mod files;
+mod given;
 mod guard;
 mod ipc;
 mod json;

@@ -95,6 +95,7 @@ impl Source {
             Reader::Xlsx(sheet) => sheet.load(&request)?,
             Reader::Json(file) => file.load(&request)?,
             Reader::Arrow(file) => file.load(&leaves, spool)?,
+            Reader::Given(rows) => rows.load(&leaves)?,
             Reader::Parquet(file) => {
                 let parts =
                     file.slices(leaves.into())?.into_iter().map(|slice| (slice.rows.len(), Content::Parquet(slice)));

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use crate::csv::CsvFile;
 use crate::error::quoted;
 use crate::files::{self, Found, Kind, Pinned, TextFile};
+use crate::given::Given;
 use crate::ipc::ArrowFile;
 use crate::json::JsonFile;
 use crate::nested::{KeptWhole, Leaf};
@@ -46,6 +47,7 @@ pub(crate) enum Reader {
     Json(JsonFile),
     Parquet(Arc<ParquetFile>),
     Arrow(ArrowFile),
+    Given(Given),
 }
 
 /// Formats that give values their types in the same way, and so can make up one table.
@@ -60,7 +62,10 @@ impl Source {
     /// Finds the files of `spec` and reads their headers. `columns` holds the table's settings by column name; a name
     /// that the files lack is passed over.
     pub fn open(spec: &SourceSpec, columns: &IndexMap<String, ColumnSettings>) -> Result<Self, IoError> {
-        let found = files::find(spec)?;
+        let found = match &spec.given {
+            Some(rows) => vec![Found { file: Pinned::given(rows), partition: Vec::new() }],
+            None => files::find(spec)?,
+        };
         let declared = columns.iter().filter(|(_, settings)| settings.column_type.is_some());
         let whole = KeptWhole(declared.map(|(name, _)| name.trim().to_owned()).collect());
         let mut inputs = each_file(&found, |found| {
@@ -98,6 +103,9 @@ pub(crate) fn each_file<F: Sync, T: Send>(
 
 impl Reader {
     fn open(file: &Pinned, options: &ReadOptions, whole: &KeptWhole) -> Result<Self, IoError> {
+        if let Some(rows) = file.given_rows() {
+            return Ok(Self::Given(Given::new(rows.clone(), whole)));
+        }
         let Kind { format, compression } = Kind::of(file, options.format)?;
         let text = || TextFile::new(file.clone(), compression, options.encoding.as_deref());
         Ok(match format {
@@ -114,7 +122,7 @@ impl Reader {
         match self {
             Self::Csv(_) | Self::Xlsx(_) => Family::Cells,
             Self::Json(_) => Family::Json,
-            Self::Parquet(_) | Self::Arrow(_) => Family::Typed,
+            Self::Parquet(_) | Self::Arrow(_) | Self::Given(_) => Family::Typed,
         }
     }
 
@@ -123,6 +131,7 @@ impl Reader {
         match self {
             Self::Parquet(file) => &file.leaves,
             Self::Arrow(file) => &file.leaves,
+            Self::Given(rows) => &rows.leaves,
             _ => &[],
         }
     }

@@ -96,22 +96,26 @@ fn mask_passwords(text: &str) -> String {
 
 impl Diagnostic {
     /// A mistake that stops the project from running.
+    #[doc(hidden)]
     pub fn error(code: &str, message: impl Into<String>) -> Self {
         let message = mask_passwords(&message.into());
         Self { level: DiagnosticLevel::Error, code: code.to_owned(), message, help: None, location: None }
     }
 
     /// Something that is allowed but probably not meant.
+    #[doc(hidden)]
     pub fn warning(code: &str, message: impl Into<String>) -> Self {
         Self { level: DiagnosticLevel::Warning, ..Self::error(code, message) }
     }
 
     /// Says what to try.
+    #[doc(hidden)]
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
     /// Helps with the name that `wanted` is probably a slip for, or else with the choices if they are few.
+    #[doc(hidden)]
     pub fn suggest<'a>(self, wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().collect();
         match did_you_mean(wanted, known.iter().copied()) {
@@ -171,6 +175,7 @@ impl Diagnostics {
     }
 
     /// Drops the excerpts of a file that no person wrote.
+    #[doc(hidden)]
     pub fn without_excerpts_of(mut self, file: &str) -> Self {
         for diagnostic in &mut self.0 {
             diagnostic.location.take_if(|location| location.file == file);

@@ -25,10 +25,11 @@ pub use project::{
     Bar, Body, Check, ColumnSettings, FileFormat, Gate, Level, Limit, Nulls, Origin, Project, Publish, PublishMode, Quarantine,
     ReadOptions, Rule, RuleBody, RuleTest, Severity, SourceSpec, Table, TestRow,
 };
+pub use project::GivenRows;
 pub use report::{
     BadValue, Certainty, CheckError, CheckReport, Delivery, DeliveryStatus, GateState, Layer, Measurement, Metric,
     Report, RowCounts, SampleRow, SourceFile, Status, TableReport, Why, counted, grouped,
 };
 pub use schema::json_schema;
 pub use value::{Age, ColumnType, Percent};
-pub use yaml::to_yaml;
+pub use yaml::{read_yaml, to_yaml};

@@ -13,13 +13,18 @@ use assay_model::{DeliveryStatus, GateState, Project as Model, PublishMode, Repo
 use indexmap::IndexSet;
 
 use crate::session::{Command, Session};
-use crate::{Error, Options, Project, loads};
+use crate::{Error, Judgement, Options, Project, loads};
 use routes::{Role, Routes};
 use stage::{Load, Shipment};
 
 /// Judges a project's tables, writes rejected rows to their `quarantine`, and, if every gate is open, accepted rows
 /// to their `publish`. Each table's report says what became of its destinations.
 pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
+    run_with_rows(project, options).map(|judgement| judgement.report)
+}
+
+/// Like [`run`], and the rows stay at hand.
+pub fn run_with_rows(project: &Project, options: &Options) -> Result<Judgement, Error> {
     if !options.checks.is_empty() || options.sample.is_some() {
         return Err(Error::Usage(
             "rows are published only after all checks have judged all of them; use `assay check` to try a part".into(),
@@ -33,9 +38,10 @@ pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
     block_empty_replacements(project, &mut report);
 
     let (written, ids) = std::thread::scope(|scope| {
-        let ids = scope.spawn(|| load_ids(project, &report, &rows));
-        let written = session.write_violations(&report, &rows);
-        (written, ids.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let written = scope.spawn(|| session.write_violations(&report, &rows));
+        // On this thread, which may belong to a pool of the caller's: a forked process has lost the global one.
+        let ids = load_ids(project, &report, &rows);
+        (written.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), ids)
     });
     let mut written = written?;
     report.errors.append(&mut written.errors);
@@ -73,7 +79,7 @@ pub fn run(project: &Project, options: &Options) -> Result<Report, Error> {
     if let (Ok(()), Err(error)) = (&recorded, recorded.iter().try_for_each(|()| session.finish(&report, &written))) {
         report.errors.push(error.to_string());
     }
-    Ok(report)
+    Ok(Judgement { report, rows })
 }
 
 fn may_publish(report: &Report) -> bool {

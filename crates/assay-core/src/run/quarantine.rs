@@ -8,14 +8,14 @@ use arrow::datatypes::{DataType, Field};
 use assay_engine::MASK;
 use assay_io::ColumnInfo;
 use assay_io::write::{Batch, Columns, Locked, Placement, Readers, WriteError, Writer, text_digest};
-use assay_model::Report;
+use assay_model::{Report, TableReport};
 
 use super::stage::Load;
 use crate::loads;
 
 /// The columns that follow a row's own. Users keep these files, so none may go or change its meaning.
-const CHECKS: &str = "_assay_checks";
-const FILE: &str = "_assay_file";
+pub(crate) const CHECKS: &str = "_assay_checks";
+pub(crate) const FILE: &str = "_assay_file";
 pub(crate) const ROW: &str = "_assay_row";
 pub(crate) const LOAD: &str = "_assay_load";
 const RUN: &str = "_assay_run";
@@ -50,7 +50,6 @@ impl<'a, 'l> Rejected<'a, 'l> {
         for place in loads::batches(data) {
             has_rejected[place.part] |= load.rows.fate(place.part, place.batch).rejected.count_set_bits() > 0;
         }
-        let checks = report.tables[load.place].checks.iter();
         Self {
             load,
             run_id: &report.run_id,
@@ -58,7 +57,7 @@ impl<'a, 'l> Rejected<'a, 'l> {
             is_masked: sensitive().map(|is_sensitive| masks && is_sensitive).collect(),
             readers: if !masks && sensitive().any(|it| it) { Readers::Owner } else { Readers::Usual },
             columns,
-            checks: checks.map(|check| serde_json::Value::from(check.name.as_str()).to_string()).collect(),
+            checks: check_names(&report.tables[load.place]),
             has_rejected,
         }
     }
@@ -89,15 +88,13 @@ impl<'a, 'l> Rejected<'a, 'l> {
         }
         let mut columns = self.columns.take(batch.cells, &rejected)?;
         for (column, _) in columns.iter_mut().zip(&self.is_masked).filter(|(_, is_masked)| **is_masked) {
-            let nulls = column.logical_nulls();
-            let masks = (0..count).map(|row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)).then_some(MASK));
-            *column = Arc::new(masks.collect::<StringArray>());
+            *column = masked(column);
         }
         let repeated =
             |text: &str| Arc::new(StringArray::from_iter_values(std::iter::repeat_n(text, count))) as ArrayRef;
         let rows = rejected.set_indices().map(|row| (batch.first_row + row as u64) as i64);
         columns.extend([
-            self.broken_checks(batch, &rejected),
+            broken_checks(&self.checks, &self.load.rows.failures(batch.part, batch.index), &rejected),
             repeated(&self.load.rows.table().files()[batch.file].path),
             Arc::new(Int64Array::from_iter_values(rows)),
             repeated(&self.load.ids[batch.file]),
@@ -105,20 +102,31 @@ impl<'a, 'l> Rejected<'a, 'l> {
         ]);
         Ok(Some(columns))
     }
+}
 
-    /// For each rejected row, a JSON array of names.
-    fn broken_checks(&self, batch: Batch, rejected: &BooleanBuffer) -> ArrayRef {
-        let failures = self.load.rows.failures(batch.part, batch.index);
-        let (mut column, mut names) = (StringBuilder::new(), String::new());
-        for row in rejected.set_indices() {
-            names.clear();
-            for (check, _) in failures.iter().filter(|(_, failed)| failed.value(row)) {
-                names.push(if names.is_empty() { '[' } else { ',' });
-                names.push_str(&self.checks[*check]);
-            }
-            names.push_str(if names.is_empty() { "[]" } else { "]" });
-            column.append_value(&names);
+/// Each check's name, as JSON.
+pub(crate) fn check_names(table: &TableReport) -> Vec<String> {
+    table.checks.iter().map(|check| serde_json::Value::from(check.name.as_str()).to_string()).collect()
+}
+
+/// For each rejected row, a JSON array of the `checks` that it fails.
+pub(crate) fn broken_checks(checks: &[String], failures: &[(usize, BooleanBuffer)], rejected: &BooleanBuffer) -> ArrayRef {
+    let (mut column, mut names) = (StringBuilder::new(), String::new());
+    for row in rejected.set_indices() {
+        names.clear();
+        for (check, _) in failures.iter().filter(|(_, failed)| failed.value(row)) {
+            names.push(if names.is_empty() { '[' } else { ',' });
+            names.push_str(&checks[*check]);
         }
-        Arc::new(column.finish())
+        names.push_str(if names.is_empty() { "[]" } else { "]" });
+        column.append_value(&names);
     }
+    Arc::new(column.finish())
+}
+
+/// The mask in the place of each value.
+pub(crate) fn masked(column: &ArrayRef) -> ArrayRef {
+    let nulls = column.logical_nulls();
+    let masks = (0..column.len()).map(|row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)).then_some(MASK));
+    Arc::new(masks.collect::<StringArray>())
 }

@@ -75,7 +75,7 @@ pub(crate) fn write(
     })
 }
 
-fn stream(
+pub(crate) fn stream(
     report: &Report,
     rows: &[Option<JudgedRows>],
     control: &Control,

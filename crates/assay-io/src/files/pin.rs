@@ -9,6 +9,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
+use assay_model::GivenRows;
+
 use crate::IoError;
 
 #[derive(Clone, Debug)]
@@ -25,6 +27,8 @@ enum Place {
     Path(PathBuf, Identity),
     /// A private copy of what can be read only once.
     Copy(Arc<File>),
+    /// Rows in memory, which no file holds.
+    Given(Arc<GivenRows>),
 }
 
 /// The device, the inode, and the time of the last change, which unlike the modified time can't be set back.
@@ -60,6 +64,15 @@ impl Pinned {
         COPY.get_or_init(|| Self::copy("standard input", io::stdin().lock())).clone()
     }
 
+    pub fn given(rows: &Arc<GivenRows>) -> Self {
+        let (name, bytes) = (rows.name.clone(), crate::given::bytes(rows));
+        Self { name, bytes, modified: None, place: Place::Given(rows.clone()) }
+    }
+
+    pub fn given_rows(&self) -> Option<&Arc<GivenRows>> {
+        if let Place::Given(rows) = &self.place { Some(rows) } else { None }
+    }
+
     fn copy(name: &str, mut source: impl Read) -> Result<Self, IoError> {
         let failed = |error| IoError::new(name, format!("can't copy it to a temporary file: {error}"));
         let mut file = tempfile::tempfile().map_err(failed)?;
@@ -70,6 +83,7 @@ impl Pinned {
     pub fn open(&self) -> Result<Handle, IoError> {
         let file = match &self.place {
             Place::Copy(file) => file.clone(),
+            Place::Given(_) => return Err(self.error("this is not a file")),
             Place::Path(path, _) => {
                 let file = File::open(path).map_err(|error| self.error(error))?;
                 self.compare(file.metadata())?;
@@ -81,7 +95,7 @@ impl Pinned {
 
     pub fn verify(&self) -> Result<(), IoError> {
         match &self.place {
-            Place::Copy(_) => Ok(()),
+            Place::Copy(_) | Place::Given(_) => Ok(()),
             Place::Path(path, _) => self.compare(fs::metadata(path)),
         }
     }

@@ -1,6 +1,8 @@
 //! What makes two files the same load.
 
-use super::ledger::{digest, text_digest};
+use super::ledger::{digest, hex, text_digest};
+use crate::given::Given;
+use crate::nested::KeptWhole;
 use crate::table::Origin;
 use crate::{IoError, Table};
 
@@ -10,6 +12,9 @@ use crate::{IoError, Table};
 /// so those add a suffix.
 pub fn load_id(table: &Table, file: usize, sheet: Option<&str>) -> Result<String, IoError> {
     let pinned = &table.pinned[file];
+    if let Some(rows) = pinned.given_rows() {
+        return Given::new(rows.clone(), &KeptWhole::default()).digest().map(hex);
+    }
     let content = digest(pinned.open()?).map_err(|error| pinned.error(error))?;
     pinned.verify()?;
     let mut context: Vec<_> = sheet.map(|sheet| format!("sheet:{sheet}")).into_iter().collect();

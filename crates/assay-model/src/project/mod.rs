@@ -1,6 +1,7 @@
 //! A resolved project: what is left once files, defaults, `each`, tags and types have been worked out.
 
 mod check;
+mod given;
 mod rule;
 mod table;
 
@@ -10,6 +11,7 @@ use assay_sql::TableNames;
 use indexmap::{IndexMap, IndexSet};
 
 pub use check::{Bar, Body, Check, Gate, Level, Limit, Nulls, Origin, Severity};
+pub use given::GivenRows;
 pub use rule::{Rule, RuleBody, RuleTest, TestRow};
 pub use table::{ColumnSettings, FileFormat, Publish, PublishMode, Quarantine, ReadOptions, SourceSpec, Table};
 

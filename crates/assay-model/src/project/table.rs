@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use assay_sql::Template;
 use indexmap::IndexMap;
@@ -6,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::value::words;
-use crate::{Body, Builtin, Check, ColumnType, Percent, ReferenceRows};
+use crate::{Body, Builtin, Check, ColumnType, GivenRows, Percent, ReferenceRows};
 
 /// A named source of rows, with its checks and destinations.
 #[derive(Debug, Clone, Default)]
@@ -59,6 +60,8 @@ pub struct SourceSpec {
     pub root: PathBuf,
     /// How to read it.
     pub read: ReadOptions,
+    /// Rows that take the place of `location`.
+    pub given: Option<Arc<GivenRows>>,
 }
 
 /// How to read a source: the table's `read` over that of `defaults`.

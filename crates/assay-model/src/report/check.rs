@@ -110,6 +110,7 @@ pub struct CheckReport {
 
 impl CheckReport {
     /// A check's status, score and message, from what the engine found.
+    #[doc(hidden)]
     pub fn decide(check: &Check, found: Result<Measurement, CheckError>) -> Self {
         let found = match found {
             Ok(found) => found,

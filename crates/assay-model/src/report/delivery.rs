@@ -35,6 +35,7 @@ pub struct Delivery {
 
 impl Delivery {
     /// A destination that has been left as it was.
+    #[doc(hidden)]
     pub fn held(to: impl Into<String>) -> Self {
         Self { to: to.into(), status: DeliveryStatus::Held, rows: 0, already_published: 0 }
     }

@@ -40,6 +40,7 @@ pub struct Report {
 
 impl Report {
     /// The report of a run over `tables`.
+    #[doc(hidden)]
     pub fn new(run_id: String, started_at: DateTime<Utc>, tables: Vec<TableReport>) -> Self {
         let blocked = tables.iter().any(|table| table.gate == GateState::Blocked);
         let gate = if blocked { GateState::Blocked } else { GateState::Open };
@@ -47,6 +48,7 @@ impl Report {
     }
 
     /// Blocks the gate of the table at `place`, and with it the run's.
+    #[doc(hidden)]
     pub fn block(&mut self, place: usize, reason: impl Into<String>) {
         self.tables[place].block(reason);
         self.gate = GateState::Blocked;

@@ -52,6 +52,7 @@ pub struct TableReport {
 
 impl TableReport {
     /// A table's score and gate, from its checks and what they did to its rows.
+    #[doc(hidden)]
     pub fn decide(table: &Table, rows: RowCounts, mut checks: Vec<CheckReport>) -> Self {
         point_at_causes(&mut checks);
         let mut reasons: Vec<_> = checks
@@ -74,6 +75,7 @@ impl TableReport {
     }
 
     /// A table whose source could not be read: it is blocked, and each of its checks is an error.
+    #[doc(hidden)]
     pub fn unreadable(table: &Table, error: String) -> Self {
         let cause = CheckError { message: error.clone(), missing_column: None };
         let checks = table.checks.iter().map(|check| CheckReport::decide(check, Err(cause.clone()))).collect();
@@ -100,6 +102,7 @@ impl TableReport {
     }
 
     /// Blocks the gate for a reason that the checks don't show. Do so before the table goes into a report.
+    #[doc(hidden)]
     pub fn block(&mut self, reason: impl Into<String>) {
         self.gate = GateState::Blocked;
         self.reasons.push(reason.into());

@@ -39,13 +39,15 @@ impl Resolver<'_> {
             );
         }
         let declared = table.read(&mut self.documents, &what)?;
-        if declared.source.is_none() && !self.files.is_given(&name.value) && self.documents.is_sound(table.node) {
+        let is_given = self.files.is_given(&name.value);
+        if declared.source.is_none() && !is_given && self.documents.is_sound(table.node) {
             self.error(name.node, "missing-key", format!("{what} lacks `source`"));
         }
         let source = SourceSpec {
-            location: declared.source.map(|source| self.location(&source)).unwrap_or_default(),
+            location: declared.source.filter(|_| !is_given).map(|source| self.location(&source)).unwrap_or_default(),
             root: self.root.clone(),
             read: self.read_options(declared.read),
+            given: None,
         };
         let columns = self.columns(declared.columns);
         let aliases = self.aliases(declared.aliases);

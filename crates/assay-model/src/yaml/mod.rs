@@ -2,6 +2,7 @@
 //!
 //! A general YAML library would turn `0.06` into a float and `007` into 7, and stop at the first mistake.
 
+mod foreign;
 mod hints;
 mod parse;
 mod read;
@@ -15,6 +16,7 @@ use std::rc::Rc;
 
 use serde_json::json;
 
+pub use foreign::read_yaml;
 pub(crate) use scalar::Scalar;
 pub(crate) use wrappers::{At, Later};
 pub use write::to_yaml;

@@ -1,0 +1,158 @@
+//! A report together with the rows that it is about, for callers that want those as Arrow.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BooleanArray, Int64Array, RecordBatch, StringArray};
+use arrow::compute::{FilterBuilder, cast};
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use arrow::error::ArrowError;
+use assay_engine::{Control, JudgedRows};
+use assay_io::{BATCH_ROWS, Cells, IoError};
+use assay_model::{Report, Status, TableReport};
+use rayon::prelude::*;
+
+use crate::run::quarantine;
+use crate::{Error, violations};
+
+/// A run's report, and what became of each row.
+pub struct Judgement {
+    pub report: Report,
+    /// For each of the report's tables; `None` if it could not be read.
+    pub(crate) rows: Vec<Option<JudgedRows>>,
+}
+
+/// Rows in memory.
+#[derive(Clone)]
+pub struct Rows {
+    pub schema: SchemaRef,
+    pub batches: Vec<RecordBatch>,
+}
+
+/// Which of a table's checked rows to take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// With typed values.
+    Accepted,
+    /// As they arrived, followed by the checks that each broke, its file and its place there.
+    Rejected { mask_sensitive: bool },
+}
+
+/// One column of a table on its way out.
+struct Outgoing {
+    source: usize,
+    field: Field,
+    as_text: bool,
+    is_masked: bool,
+}
+
+impl Judgement {
+    /// One record for each row and check that failed.
+    pub fn violations(&self, control: &Control) -> Result<Rows, Error> {
+        let mut batches = Vec::new();
+        violations::stream(&self.report, &self.rows, control, |records| batches.push(records.clone()))?;
+        Ok(Rows { schema: violations::schema(), batches })
+    }
+
+    /// Rows of the report's table at `place`, in source order. Files are read again, and must not have changed.
+    pub fn rows(&self, place: usize, side: Side, control: &Control) -> Result<Rows, Error> {
+        let table = &self.report.tables[place];
+        let Some(rows) = self.rows.get(place).and_then(Option::as_ref) else {
+            let cause = table.error.as_deref().unwrap_or("they were not kept");
+            return Err(Error::Io(format!("the rows of `{}` are not at hand: {cause}", table.name)));
+        };
+        // Such a check rejects no row, so the rest would look cleaner than they are known to be.
+        if let Some(check) = table.checks.iter().find(|check| check.status == Status::Error && check.blocks())
+            && side == Side::Accepted
+        {
+            return Err(Error::Io(format!(
+                "no row of `{}` is known to be good, because {} could not be evaluated: {}",
+                table.name, check.name, check.message
+            )));
+        }
+        let taker = Taker::new(table, rows, side);
+        let parts = (0..rows.table().parts().len()).into_par_iter().map(|part| taker.part(part, control));
+        let parts = parts.collect::<Result<Vec<_>, _>>();
+        rows.table().verify_unchanged().map_err(unreadable)?;
+        Ok(Rows { batches: parts?.into_iter().flatten().collect(), schema: taker.schema })
+    }
+}
+
+struct Taker<'a> {
+    rows: &'a JudgedRows,
+    side: Side,
+    columns: Vec<Outgoing>,
+    schema: SchemaRef,
+    checks: Vec<String>,
+}
+
+impl<'a> Taker<'a> {
+    fn new(table: &TableReport, rows: &'a JudgedRows, side: Side) -> Self {
+        let data = rows.table();
+        let outgoing = |source| {
+            let (info, own) = (data.column(source)?, data.original_type(source)?);
+            let is_masked = info.sensitive && side == Side::Rejected { mask_sensitive: true };
+            let as_text = side != Side::Accepted && (is_masked || info.inferred || info.declared.is_some());
+            // Much of PyArrow can't compute with views.
+            let data_type = match own {
+                _ if as_text => DataType::Utf8,
+                DataType::Utf8View => DataType::Utf8,
+                DataType::Dictionary(..) => DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into()),
+                _ => own.clone(),
+            };
+            let field = Field::new(&info.name, data_type, true);
+            (side == Side::Accepted || quarantine::is_data(&info.name))
+                .then_some(Outgoing { source, field, as_text, is_masked })
+        };
+        let columns: Vec<_> = (0..data.names().len()).filter_map(outgoing).collect();
+        let mut fields: Vec<_> = columns.iter().map(|column| column.field.clone()).collect();
+        if side != Side::Accepted {
+            let added = [quarantine::CHECKS, quarantine::FILE].map(|name| Field::new(name, DataType::Utf8, true));
+            fields.extend(added.into_iter().chain([Field::new(quarantine::ROW, DataType::Int64, true)]));
+        }
+        Self { rows, side, columns, schema: Arc::new(Schema::new(fields)), checks: quarantine::check_names(table) }
+    }
+
+    fn part(&self, part: usize, control: &Control) -> Result<Vec<RecordBatch>, Error> {
+        let sources: Vec<_> = self.columns.iter().map(|column| column.source).collect();
+        let mut batches = Vec::new();
+        for (index, cells) in self.rows.table().read(part, &sources).map_err(unreadable)?.enumerate() {
+            if control.is_cancelled() {
+                return Err(Error::Cancelled);
+            }
+            let batch = self.batch(part, index, &cells.map_err(unreadable)?);
+            // Arrow's own message may quote a value.
+            batches.extend(batch.map_err(|_| Error::Io("the rows can't be put in Arrow's form".into()))?);
+        }
+        Ok(batches)
+    }
+
+    fn batch(&self, part: usize, index: usize, cells: &[Cells]) -> Result<Option<RecordBatch>, ArrowError> {
+        let fate = self.rows.fate(part, index);
+        let wanted = if self.side == Side::Accepted { fate.accepted } else { fate.rejected };
+        let count = wanted.count_set_bits();
+        if count == 0 {
+            return Ok(None);
+        }
+        let filter = FilterBuilder::new(&BooleanArray::new(wanted.clone(), None)).optimize().build();
+        let take = |(column, cells): (&Outgoing, &Cells)| {
+            let values = filter.filter(&if column.as_text { cells.text() } else { cells.original() })?;
+            if column.is_masked { Ok(quarantine::masked(&values)) } else { cast(&values, column.field.data_type()) }
+        };
+        let mut columns = self.columns.iter().zip(cells).map(take).collect::<Result<Vec<ArrayRef>, _>>()?;
+        if self.side != Side::Accepted {
+            let place = self.rows.table().parts()[part];
+            let file = &self.rows.table().files()[place.file].path;
+            let first_row = place.first_row_in_file as usize + index * BATCH_ROWS + 1;
+            columns.extend([
+                quarantine::broken_checks(&self.checks, &self.rows.failures(part, index), &wanted),
+                Arc::new(StringArray::from_iter_values(std::iter::repeat_n(file, count))),
+                Arc::new(Int64Array::from_iter_values(wanted.set_indices().map(|row| (first_row + row) as i64))),
+            ]);
+        }
+        RecordBatch::try_new(self.schema.clone(), columns).map(Some)
+    }
+}
+
+fn unreadable(error: IoError) -> Error {
+    Error::Io(error.to_string())
+}
