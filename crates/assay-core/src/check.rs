@@ -24,7 +24,7 @@ pub fn check_with_rows(project: &Project, options: &Options) -> Result<Judgement
 fn judge(project: &Project, options: &Options, whole_rows: bool) -> Result<Judgement, Error> {
     let project = project.model();
     if options.sample.is_some() {
-        return sample::check(project, options).map(|report| Judgement { report, rows: Vec::new() });
+        return sample::check(project, options).map(Judgement::from);
     }
     let session = Session::new(project, options)?;
     let (mut report, rows) = session.judge(whole_rows)?;

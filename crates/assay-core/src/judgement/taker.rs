@@ -1,4 +1,4 @@
-//! A report together with the rows that it is about, for callers that want those as Arrow.
+//! A judged table's accepted or rejected rows, batch by batch.
 
 use std::sync::Arc;
 
@@ -7,35 +7,12 @@ use arrow::compute::{FilterBuilder, cast};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use arrow::error::ArrowError;
 use assay_engine::{Control, JudgedRows};
-use assay_io::{BATCH_ROWS, Cells, IoError};
-use assay_model::{Report, Status, TableReport};
-use rayon::prelude::*;
+use assay_io::{BATCH_ROWS, Cells};
+use assay_model::TableReport;
 
+use super::{Side, unreadable};
+use crate::Error;
 use crate::run::quarantine;
-use crate::{Error, violations};
-
-/// A run's report, and what became of each row.
-pub struct Judgement {
-    pub report: Report,
-    /// For each of the report's tables; `None` if it could not be read.
-    pub(crate) rows: Vec<Option<JudgedRows>>,
-}
-
-/// Rows in memory.
-#[derive(Clone)]
-pub struct Rows {
-    pub schema: SchemaRef,
-    pub batches: Vec<RecordBatch>,
-}
-
-/// Which of a table's checked rows to take.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    /// With typed values.
-    Accepted,
-    /// As they arrived, followed by the checks that each broke, its file and its place there.
-    Rejected { mask_sensitive: bool },
-}
 
 /// One column of a table on its way out.
 struct Outgoing {
@@ -45,48 +22,16 @@ struct Outgoing {
     is_masked: bool,
 }
 
-impl Judgement {
-    /// One record for each row and check that failed.
-    pub fn violations(&self, control: &Control) -> Result<Rows, Error> {
-        let mut batches = Vec::new();
-        violations::stream(&self.report, &self.rows, control, |records| batches.push(records.clone()))?;
-        Ok(Rows { schema: violations::schema(), batches })
-    }
-
-    /// Rows of the report's table at `place`, in source order. Files are read again, and must not have changed.
-    pub fn rows(&self, place: usize, side: Side, control: &Control) -> Result<Rows, Error> {
-        let table = &self.report.tables[place];
-        let Some(rows) = self.rows.get(place).and_then(Option::as_ref) else {
-            let cause = table.error.as_deref().unwrap_or("they were not kept");
-            return Err(Error::Io(format!("the rows of `{}` are not at hand: {cause}", table.name)));
-        };
-        // Such a check rejects no row, so the rest would look cleaner than they are known to be.
-        if let Some(check) = table.checks.iter().find(|check| check.status == Status::Error && check.blocks())
-            && side == Side::Accepted
-        {
-            return Err(Error::Io(format!(
-                "no row of `{}` is known to be good, because {} could not be evaluated: {}",
-                table.name, check.name, check.message
-            )));
-        }
-        let taker = Taker::new(table, rows, side);
-        let parts = (0..rows.table().parts().len()).into_par_iter().map(|part| taker.part(part, control));
-        let parts = parts.collect::<Result<Vec<_>, _>>();
-        rows.table().verify_unchanged().map_err(unreadable)?;
-        Ok(Rows { batches: parts?.into_iter().flatten().collect(), schema: taker.schema })
-    }
-}
-
-struct Taker<'a> {
+pub(super) struct Taker<'a> {
     rows: &'a JudgedRows,
     side: Side,
     columns: Vec<Outgoing>,
-    schema: SchemaRef,
+    pub schema: SchemaRef,
     checks: Vec<String>,
 }
 
 impl<'a> Taker<'a> {
-    fn new(table: &TableReport, rows: &'a JudgedRows, side: Side) -> Self {
+    pub fn new(table: &TableReport, rows: &'a JudgedRows, side: Side) -> Self {
         let data = rows.table();
         let outgoing = |source| {
             let (info, own) = (data.column(source)?, data.original_type(source)?);
@@ -112,7 +57,7 @@ impl<'a> Taker<'a> {
         Self { rows, side, columns, schema: Arc::new(Schema::new(fields)), checks: quarantine::check_names(table) }
     }
 
-    fn part(&self, part: usize, control: &Control) -> Result<Vec<RecordBatch>, Error> {
+    pub fn part(&self, part: usize, control: &Control) -> Result<Vec<RecordBatch>, Error> {
         let sources: Vec<_> = self.columns.iter().map(|column| column.source).collect();
         let mut batches = Vec::new();
         for (index, cells) in self.rows.table().read(part, &sources).map_err(unreadable)?.enumerate() {
@@ -153,6 +98,3 @@ impl<'a> Taker<'a> {
     }
 }
 
-fn unreadable(error: IoError) -> Error {
-    Error::Io(error.to_string())
-}
