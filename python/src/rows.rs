@@ -37,7 +37,8 @@ impl Batches {
 /// another stream of the same database connection may cut this one short.
 pub fn import(name: &str, table: &Bound<'_, PyAny>) -> PyResult<Rows> {
     let py = table.py();
-    let failed = |error: ArrowError| raise(py, Error::Io(format!("the rows given for `{name}` can't be read: {error}")));
+    let failed =
+        |error: ArrowError| raise(py, Error::Io(format!("the rows given for `{name}` can't be read: {error}")));
     let capsule = table.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
     let stream = capsule.pointer_checked(Some(STREAM))?.cast::<FFI_ArrowArrayStream>();
     // SAFETY: a capsule of this name holds a stream. It is moved out, and a released one is left for the destructor.

@@ -116,7 +116,8 @@ fn read(data: &Table, rows: &[(Place, usize)]) -> Result<Preview, Error> {
                 let text = arrow::compute::cast(&array.take(&taken).text(), &DataType::Utf8View).map_err(unreadable)?;
                 for (place, target) in targets.iter().enumerate() {
                     let value = || if column.sensitive { MASK } else { text.as_string_view().value(place) };
-                    cells[*target].push(text.is_valid(place).then(|| value().chars().take(MAX_CELL_CHARACTERS).collect()));
+                    cells[*target]
+                        .push(text.is_valid(place).then(|| value().chars().take(MAX_CELL_CHARACTERS).collect()));
                 }
             }
         }

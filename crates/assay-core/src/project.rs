@@ -46,7 +46,9 @@ impl Project {
         refuse_data_file(path)?;
         let path = project_file(path);
         let registry = Address::new(path.parent().unwrap_or(&path), store)?;
-        assay_model::Project::load(&path, &Disk { registry: Some(registry), ..Disk::default() }).map(Self).map_err(Error::Invalid)
+        assay_model::Project::load(&path, &Disk { registry: Some(registry), ..Disk::default() })
+            .map(Self)
+            .map_err(Error::Invalid)
     }
 
     /// A project that checks one source against a DQDL ruleset. Each reference is an alias and its source. Paths are
@@ -111,9 +113,12 @@ pub fn model_of(project: &Project) -> &assay_model::Project {
 }
 
 pub(crate) fn refuse_data_file(path: &Path) -> Result<(), Error> {
-    if path.extension().is_some_and(|extension| DATA_EXTENSIONS.iter().any(|data| extension.eq_ignore_ascii_case(data))) {
+    if path.extension().is_some_and(|extension| DATA_EXTENSIONS.iter().any(|data| extension.eq_ignore_ascii_case(data)))
+    {
         let path = path.display();
-        return Err(Error::Usage(format!("{path} is data, not a project file; to check it without one, add --dqdl RULES")));
+        return Err(Error::Usage(format!(
+            "{path} is data, not a project file; to check it without one, add --dqdl RULES"
+        )));
     }
     Ok(())
 }

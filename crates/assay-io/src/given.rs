@@ -42,7 +42,8 @@ impl Given {
 
     pub fn load(&self, columns: &[usize]) -> Result<Vec<Piece>, IoError> {
         let piece = |batches: &Vec<RecordBatch>| {
-            let kept = columns.iter().map(|&column| Ok(Kept::InMemory(self.column(batches, &self.leaves[column])?.into())));
+            let kept =
+                columns.iter().map(|&column| Ok(Kept::InMemory(self.column(batches, &self.leaves[column])?.into())));
             let rows = batches.iter().map(RecordBatch::num_rows).sum();
             Ok(Piece { rows, kept: kept.collect::<Result<_, IoError>>()?, profiles: Vec::new() })
         };

@@ -21,11 +21,11 @@ pub use assay_sql::{Binding, Literal};
 pub use builtin::{Builtin, ExpectedColumn, Extra, Function, Operator, ReferenceRows, TextFormat};
 pub use diagnostic::{Diagnostic, DiagnosticLevel, Diagnostics, Location};
 pub use files::Files;
-pub use project::{
-    Bar, Body, Check, ColumnSettings, FileFormat, Gate, Level, Limit, Nulls, Origin, Project, Publish, PublishMode, Quarantine,
-    ReadOptions, Rule, RuleBody, RuleTest, Severity, SourceSpec, Table, TestRow,
-};
 pub use project::GivenRows;
+pub use project::{
+    Bar, Body, Check, ColumnSettings, FileFormat, Gate, Level, Limit, Nulls, Origin, Project, Publish, PublishMode,
+    Quarantine, ReadOptions, Rule, RuleBody, RuleTest, Severity, SourceSpec, Table, TestRow,
+};
 pub use report::{
     BadValue, Certainty, CheckError, CheckReport, Delivery, DeliveryStatus, GateState, Layer, Measurement, Metric,
     Report, RowCounts, SampleRow, SourceFile, Status, TableReport, Why, counted, grouped,

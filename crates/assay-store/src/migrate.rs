@@ -4,7 +4,11 @@ use sqlx::{AssertSqlSafe, Executor};
 
 use crate::{Store, StoreError};
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/001_runs.sql"), include_str!("../migrations/002_registry.sql"), include_str!("../migrations/003_schedules.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001_runs.sql"),
+    include_str!("../migrations/002_registry.sql"),
+    include_str!("../migrations/003_schedules.sql"),
+];
 
 /// The newest schema that this release reads and writes.
 pub const SCHEMA_VERSION: i64 = MIGRATIONS.len() as i64;

@@ -5,8 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::{Value, json};
 
 use crate::outputs::each;
-use assay_testing::postgres::{PASSWORD, new_database};
 use crate::support::Folder;
+use assay_testing::postgres::{PASSWORD, new_database};
 
 const PROJECT: &str = "
 version: 1

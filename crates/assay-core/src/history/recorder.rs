@@ -54,9 +54,8 @@ impl Recorder {
 
     pub(crate) fn record(&self, report: &Report, entry: Entry) -> Result<(), Error> {
         let tables = report.tables.iter().zip(entry.tallies).zip(entry.loads);
-        let table = |((report, tally), loads): ((&TableReport, _), &Vec<_>)| {
-            describe(entry.project, report, tally, loads)
-        };
+        let table =
+            |((report, tally), loads): ((&TableReport, _), &Vec<_>)| describe(entry.project, report, tally, loads);
         let root = entry.project.root.join(".");
         let run = NewRun {
             report,

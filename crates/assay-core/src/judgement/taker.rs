@@ -45,8 +45,12 @@ impl<'a> Taker<'a> {
                 _ => own.clone(),
             };
             let field = Field::new(&info.name, data_type, true);
-            (side == Side::Accepted || quarantine::is_data(&info.name))
-                .then_some(Outgoing { source, field, as_text, is_masked })
+            (side == Side::Accepted || quarantine::is_data(&info.name)).then_some(Outgoing {
+                source,
+                field,
+                as_text,
+                is_masked,
+            })
         };
         let columns: Vec<_> = (0..data.names().len()).filter_map(outgoing).collect();
         let mut fields: Vec<_> = columns.iter().map(|column| column.field.clone()).collect();
@@ -97,4 +101,3 @@ impl<'a> Taker<'a> {
         RecordBatch::try_new(self.schema.clone(), columns).map(Some)
     }
 }
-

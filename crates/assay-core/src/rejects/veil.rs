@@ -38,12 +38,15 @@ impl Veil {
         let mut columns = records.columns().to_vec();
         for (column, field) in columns.iter_mut().zip(records.schema_ref().fields()) {
             let covered: StringArray = match field.name().as_str() {
-                name @ ("key" | "values") if !self.columns.is_empty() => {
-                    text(name).map(|json| json.map(|json| self.mask_json(json)).transpose()).collect::<Result<_, _>>()?
-                }
+                name @ ("key" | "values") if !self.columns.is_empty() => text(name)
+                    .map(|json| json.map(|json| self.mask_json(json)).transpose())
+                    .collect::<Result<_, _>>()?,
                 "detail" if !self.checks.is_empty() => {
                     let is_shown = |check: Option<&str>| check.is_some_and(|check| !self.checks.contains(check));
-                    text("detail").zip(text("check")).map(|(detail, check)| detail.filter(|_| is_shown(check))).collect()
+                    text("detail")
+                        .zip(text("check"))
+                        .map(|(detail, check)| detail.filter(|_| is_shown(check)))
+                        .collect()
                 }
                 _ => continue,
             };
@@ -54,7 +57,8 @@ impl Veil {
 
     fn mask_json(&self, json: &str) -> Result<String, Error> {
         // The parser's own message may quote a value.
-        let mut cells: IndexMap<String, Option<String>> = serde_json::from_str(json).map_err(|_| damaged("a row's values are not a JSON object"))?;
+        let mut cells: IndexMap<String, Option<String>> =
+            serde_json::from_str(json).map_err(|_| damaged("a row's values are not a JSON object"))?;
         self.mask(&mut cells);
         serde_json::to_string(&cells).map_err(damaged)
     }

@@ -146,7 +146,12 @@ pub(super) fn written_by_assay(destination: &Destination, table: &Table) -> Sour
     let is_tsv = destination.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tsv"));
     let delimiter = destination.is_text().then_some(if is_tsv { '\t' } else { ',' });
     let read = ReadOptions { delimiter, decimal: table.source.read.decimal, ..ReadOptions::default() };
-    SourceSpec { location: destination.path().display().to_string(), root: table.source.root.clone(), read, ..SourceSpec::default() }
+    SourceSpec {
+        location: destination.path().display().to_string(),
+        root: table.source.root.clone(),
+        read,
+        ..SourceSpec::default()
+    }
 }
 
 /// Without declared types, so that every value stays as it was typed.
@@ -157,7 +162,10 @@ fn open(from: &Path, table: &Table) -> Result<assay_io::Table, IoError> {
     let columns: IndexMap<_, _> = table.columns.iter().map(untyped).collect();
     let ReadOptions { decimal, nulls, .. } = table.source.read.clone();
     let read = ReadOptions { decimal, nulls, ..ReadOptions::default() };
-    let source = Source::open(&SourceSpec { location: from.display().to_string(), root: ".".into(), read, ..SourceSpec::default() }, &columns)?;
+    let source = Source::open(
+        &SourceSpec { location: from.display().to_string(), root: ".".into(), read, ..SourceSpec::default() },
+        &columns,
+    )?;
     let all: Vec<_> = (0..source.names().len()).collect();
     source.load(&all, &LoadOptions::default())
 }

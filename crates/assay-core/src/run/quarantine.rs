@@ -110,7 +110,11 @@ pub(crate) fn check_names(table: &TableReport) -> Vec<String> {
 }
 
 /// For each rejected row, a JSON array of the `checks` that it fails.
-pub(crate) fn broken_checks(checks: &[String], failures: &[(usize, BooleanBuffer)], rejected: &BooleanBuffer) -> ArrayRef {
+pub(crate) fn broken_checks(
+    checks: &[String],
+    failures: &[(usize, BooleanBuffer)],
+    rejected: &BooleanBuffer,
+) -> ArrayRef {
     let (mut column, mut names) = (StringBuilder::new(), String::new());
     for row in rejected.set_indices() {
         names.clear();

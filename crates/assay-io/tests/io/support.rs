@@ -48,7 +48,12 @@ impl Files {
     }
 
     pub fn open(&self, location: &str) -> Result<Source, IoError> {
-        let spec = SourceSpec { location: location.into(), root: self.folder.path().into(), read: self.read.clone(), ..SourceSpec::default() };
+        let spec = SourceSpec {
+            location: location.into(),
+            root: self.folder.path().into(),
+            read: self.read.clone(),
+            ..SourceSpec::default()
+        };
         Source::open(&spec, &self.columns)
     }
 

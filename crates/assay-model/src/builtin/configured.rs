@@ -79,7 +79,10 @@ impl Configured {
             (_, mistake) => {
                 let is_table = mistake.as_ref().is_some_and(|mistake| mistake.code == "unknown-table");
                 let (message, help) = mistake.map(|mistake| (mistake.message, mistake.help)).unwrap_or_default();
-                Err(SqlError { help, ..SqlError::new(if is_table { "unknown-table" } else { "invalid-value" }, message) })
+                Err(SqlError {
+                    help,
+                    ..SqlError::new(if is_table { "unknown-table" } else { "invalid-value" }, message)
+                })
             }
         }
     }

@@ -23,8 +23,8 @@ use crate::definition::CheckDefaults;
 use crate::files::read_text;
 use crate::yaml::{At, Documents, NodeId};
 use crate::{
-    Bar, Body, Check, Diagnostic, Diagnostics, Files, Gate, Level, Limit, Nulls, Origin, Percent, Project, ReadOptions, Rule,
-    Severity,
+    Bar, Body, Check, Diagnostic, Diagnostics, Files, Gate, Level, Limit, Nulls, Origin, Percent, Project, ReadOptions,
+    Rule, Severity,
 };
 
 impl Project {
@@ -52,7 +52,11 @@ impl Project {
         if documents.has_errors() {
             return Err(Diagnostics(documents.into_diagnostics()));
         }
-        let rules = rules.into_iter().take(declared.rules.len()).filter_map(|(name, known)| Some((name, known?.rule))).collect();
+        let rules = rules
+            .into_iter()
+            .take(declared.rules.len())
+            .filter_map(|(name, known)| Some((name, known?.rule)))
+            .collect();
         Ok(Self { root, tables, rules, warnings: documents.into_diagnostics() })
     }
 }

@@ -11,14 +11,19 @@ use crate::yaml::{At, Later, NodeId};
 use crate::{Diagnostic, Literal, Rule, RuleBody, RuleTest};
 
 /// The keys that decide a rule's verdicts, and so make its version.
-const DEFINING_KEYS: [&str; 10] = ["sql", "violations", "condition", "dialect", "joins", "level", "merge_on", "params", "builtin", "with"];
+const DEFINING_KEYS: [&str; 10] =
+    ["sql", "violations", "condition", "dialect", "joins", "level", "merge_on", "params", "builtin", "with"];
 
 impl Resolver<'_> {
     pub(super) fn rule(&mut self, name: &At<String>, entry: &Later<declared::Rule>) -> Option<KnownRule> {
         let what = format!("rule `{}`", name.value);
         let (plain_name, number) = split_version(&name.value).unwrap_or_default();
         if plain_name.trim().is_empty() {
-            self.error(name.node, "invalid-name", "a rule's name cannot be empty, and only a version may follow an `@`");
+            self.error(
+                name.node,
+                "invalid-name",
+                "a rule's name cannot be empty, and only a version may follow an `@`",
+            );
         } else if KINDS.iter().any(|kind| kind.name == plain_name) {
             let message = format!("{what} takes the place of the built-in rule of that name");
             self.documents.report(name.node, Diagnostic::warning("shadowed-rule", message));
@@ -54,12 +59,13 @@ impl Resolver<'_> {
         }
         if declared.builtin.is_some() {
             let project = self.table_names.clone();
-            self.sql(body, rule.references(&TableNames { monitored: String::new(), project, aliases: IndexMap::new() }))?;
+            self.sql(
+                body,
+                rule.references(&TableNames { monitored: String::new(), project, aliases: IndexMap::new() }),
+            )?;
         }
-        let merge_names = declared
-            .merge_on
-            .into_iter()
-            .filter(|name| !name.starts_with("{{") && !rule.slots().contains(name));
+        let merge_names =
+            declared.merge_on.into_iter().filter(|name| !name.starts_with("{{") && !rule.slots().contains(name));
         let merge_names = merge_names.collect();
         Some(KnownRule { rule: Rule { tags: self.tags(&rule, declared.tags), ..rule }, own, body, merge_names })
     }
@@ -103,7 +109,10 @@ impl Resolver<'_> {
             }
             (None, None, None) if !is_sound => return None,
             _ => {
-                let message = format!("rule `{}` needs exactly one of `sql`, `violations`, `condition` and `builtin`", name.value);
+                let message = format!(
+                    "rule `{}` needs exactly one of `sql`, `violations`, `condition` and `builtin`",
+                    name.value
+                );
                 self.error(name.node, "rule-body", message);
                 return None;
             }

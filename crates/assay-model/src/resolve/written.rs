@@ -31,7 +31,11 @@ impl WrittenProject {
             let table = resolver.written_table(&format!("table `{name}`"), &table, &read);
             project.tables.extend(table.map(|table| (name, table)));
         }
-        if resolver.documents.has_errors() { Err(Diagnostics(resolver.documents.into_diagnostics())) } else { Ok(project) }
+        if resolver.documents.has_errors() {
+            Err(Diagnostics(resolver.documents.into_diagnostics()))
+        } else {
+            Ok(project)
+        }
     }
 }
 
@@ -42,10 +46,16 @@ impl Resolver<'_> {
         (self.documents.read(settings, "`defaults`").unwrap_or_default(), read.unwrap_or_default())
     }
 
-    fn written_table(&mut self, what: &str, table: &Later<declared::Table>, read: &ReadSettings) -> Option<WrittenTable> {
+    fn written_table(
+        &mut self,
+        what: &str,
+        table: &Later<declared::Table>,
+        read: &ReadSettings,
+    ) -> Option<WrittenTable> {
         let declared = table.read(&mut self.documents, what).filter(|_| self.documents.is_sound(table.node))?;
         let connection = self.documents.with_keys(table.node, |key| CONNECTION_KEYS.contains(&key));
-        let definition = self.documents.with_keys(table.node, |key| !CONNECTION_KEYS.contains(&key) && key != "schedule");
+        let definition =
+            self.documents.with_keys(table.node, |key| !CONNECTION_KEYS.contains(&key) && key != "schedule");
         let mut connection: Connection = self.documents.read(connection, what)?;
         let mut definition: TableDefinition = self.documents.read(definition, what)?;
 
@@ -57,7 +67,8 @@ impl Resolver<'_> {
         if let Some(path) = &declared.dqdl {
             let full_path = self.root.join(&path.value);
             let text = read_text(self.files, &full_path);
-            definition.dqdl = text.map_err(|cause| self.documents.report(path.node, unreadable(&full_path, &cause))).ok();
+            definition.dqdl =
+                text.map_err(|cause| self.documents.report(path.node, unreadable(&full_path, &cause))).ok();
         }
         Some(WrittenTable { connection, schedule: declared.schedule.map(|schedule| schedule.value), definition })
     }

@@ -117,10 +117,7 @@ fn is_unprintable(c: char) -> bool {
 
 fn suits_a_block(text: &str) -> bool {
     let body = text.strip_suffix('\n').unwrap_or(text);
-    text.contains('\n')
-        && !body.is_empty()
-        && body.trim() == body
-        && !body.contains(|c| c != '\n' && is_unprintable(c))
+    text.contains('\n') && !body.is_empty() && body.trim() == body && !body.contains(|c| c != '\n' && is_unprintable(c))
 }
 
 fn literal_block(text: &str, indent: usize, out: &mut String) {

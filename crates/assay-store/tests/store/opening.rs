@@ -2,8 +2,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use assay_store::{Location, RunFilter, Store, StoreError};
 
-use assay_testing::postgres::{self, PASSWORD};
 use crate::support::{day, execute, record};
+use assay_testing::postgres::{self, PASSWORD};
 
 on_both!(first_starts_at_once_make_one_store, a_newer_store_is_refused_and_left_alone);
 
