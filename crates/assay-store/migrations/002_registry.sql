@@ -69,8 +69,8 @@ CREATE TABLE versions (
     version BIGINT NOT NULL,
     status TEXT NOT NULL,
     definition TEXT NOT NULL,
-    -- JSON: the tables that it reads; and who wrote, submitted and reviewed it.
-    reads TEXT NOT NULL,
+    -- JSON: a rule's level and the tables that it reads; and who wrote, submitted and reviewed it.
+    traits TEXT NOT NULL,
     info TEXT NOT NULL,
     PRIMARY KEY (kind, name, version)
 );

@@ -8,7 +8,9 @@ mod rejects;
 mod replay;
 mod rules;
 mod selection;
+mod serve;
 mod test;
+mod transfer;
 mod validate;
 
 use std::ffi::OsString;
@@ -44,6 +46,17 @@ pub enum Command {
     Rules(rules::Args),
     /// Show how each table's checks would be evaluated
     Explain(explain::Args),
+    /// Start the server: the registry, schedules, the API and the studio
+    Serve(serve::ServeArgs),
+    /// Start the server on the shop example, with a month of runs
+    Demo(serve::DemoArgs),
+    /// Send a project's rules and tables to a server's registry
+    Push(transfer::PushArgs),
+    /// Write a server's approved rules and tables as a project
+    Export(transfer::ExportArgs),
+    /// Do one task for `assay serve`
+    #[command(hide = true)]
+    Worker,
     /// Print the JSON Schema of the project file
     Schema,
     /// Print a shell's completion script
@@ -52,7 +65,7 @@ pub enum Command {
 
 impl Command {
     /// `program` starts this command again.
-    pub fn run(self, _program: Vec<OsString>) -> Result<u8, Error> {
+    pub fn run(self, program: Vec<OsString>) -> Result<u8, Error> {
         match self {
             Self::Check(args) => check::run(args),
             Self::Run(args) => args.judge(|project, options| assay_core::run(project, &options)),
@@ -66,6 +79,11 @@ impl Command {
             Self::Validate(args) => validate::run(args),
             Self::Rules(args) => rules::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Serve(args) => serve::serve(args, program),
+            Self::Demo(args) => serve::demo(args, program),
+            Self::Push(args) => transfer::push(args),
+            Self::Export(args) => transfer::export(args),
+            Self::Worker => Ok(assay_server::work()),
             Self::Schema => terminal::print(&assay_core::json_schema()).map(|()| 0),
             Self::Completions(args) => completions::run(args),
         }

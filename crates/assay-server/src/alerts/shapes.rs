@@ -74,12 +74,6 @@ pub(crate) struct WebhookPath {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct WebhooksQuery {
-    pub limit: Option<u32>,
-    pub offset: Option<u32>,
-}
-
-#[derive(Deserialize, JsonSchema)]
 pub(crate) struct DeliveriesQuery {
     pub webhook: i64,
     pub limit: Option<u32>,

@@ -142,6 +142,11 @@ pub(crate) struct SampleQuery {
     pub rows: Option<u32>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct SqlQuery {
+    pub dialect: Option<assay_sql::Dialect>,
+}
+
 /// The SQL that rules may use.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct SqlWords {

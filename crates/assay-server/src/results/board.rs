@@ -10,6 +10,7 @@ use super::Standing;
 use crate::App;
 use crate::http::Result;
 use crate::people::Person;
+use crate::registry::Snapshot;
 
 #[derive(Clone, Default)]
 pub(crate) struct Board {
@@ -19,7 +20,7 @@ pub(crate) struct Board {
     standings: BTreeMap<String, Arc<Standing>>,
     /// The tables that have checks in force, whether or not they have run.
     monitored: BTreeSet<String>,
-    /// Their masks went with them, so nothing of them is shown.
+    /// Nothing of these is shown.
     removed: BTreeSet<String>,
     unchecked: Arc<Standing>,
 }
@@ -27,13 +28,11 @@ pub(crate) struct Board {
 impl App {
     pub(crate) async fn board(&self) -> Result<Arc<Board>> {
         let mut db = self.store.db();
-        let stamp = "SELECT revision, (SELECT CAST(COALESCE(SUM(revision), 0) AS BIGINT) FROM table_news) AS news \
-                     FROM registry";
-        let stamp = db.one(sql!(stamp)).await?;
-        let (registry, news) = (Some(stamp.get("revision")?), stamp.get("news")?);
+        let news = db.one(sql!("SELECT CAST(COALESCE(SUM(revision), 0) AS BIGINT) AS news FROM table_news")).await?;
+        let (registry, news) = (self.registry().await?, news.get("news")?);
         let mut board = self.results.board.lock().await;
-        if board.registry < registry {
-            Arc::make_mut(&mut board).follow_registry(&mut db, registry).await?;
+        if board.registry < Some(registry.revision) {
+            Arc::make_mut(&mut board).follow_registry(&registry);
         }
         if board.news < news {
             Arc::make_mut(&mut board).follow_news(&mut db).await?;
@@ -43,15 +42,11 @@ impl App {
 }
 
 impl Board {
-    async fn follow_registry(&mut self, db: &mut Db, revision: Option<i64>) -> Result<()> {
-        let tables = "SELECT name, removed FROM registry_tables t \
-                      WHERE removed = 1 OR EXISTS (SELECT 1 FROM checks c WHERE c.table_name = t.name)";
-        let (mut monitored, mut removed) = (BTreeSet::new(), BTreeSet::new());
-        for row in db.all(sql!(tables)).await? {
-            if row.get("removed")? { &mut removed } else { &mut monitored }.insert(row.get("name")?);
-        }
-        (self.monitored, self.removed, self.registry) = (monitored, removed, revision);
-        Ok(())
+    fn follow_registry(&mut self, registry: &Snapshot) {
+        let monitored = registry.tables.values().filter(|table| table.in_force.is_monitored);
+        self.monitored = monitored.map(|table| table.name.clone()).collect();
+        self.removed = registry.removed.keys().cloned().collect();
+        self.registry = Some(registry.revision);
     }
 
     async fn follow_news(&mut self, db: &mut Db) -> Result<()> {

@@ -19,7 +19,11 @@ pub(super) async fn show(call: Call, path: RunPath, _: Nothing) -> Result<RunDet
         );
         let counts = call.app.store.db().all(counts).await?;
         let checks = report.checks.iter().zip(in_force.checks).zip(&counts).map(|((check, definition), count)| {
-            Ok(CheckRecord { violations: count.get("violations")?, definition, withheld: veil.checks.contains(&check.name) })
+            Ok(CheckRecord {
+                violations: count.get("violations")?,
+                definition,
+                withheld: veil.checks.contains(&check.name),
+            })
         });
         let connection = registry.tables.get(&report.name).map(|table| &table.connection);
         tables.push(RunTable {

@@ -25,7 +25,7 @@ pub(crate) use shapes::{FailingCheck, Health};
 pub(crate) use standing::Standing;
 
 use crate::App;
-use crate::http::{Error, Result, Routes};
+use crate::http::{Error, Result, Routes, is_found};
 use crate::people::Role::{Admin, Approver, Author, Viewer};
 
 /// How many requests may read evidence files at once.
@@ -37,7 +37,7 @@ pub(crate) fn routes(routes: &mut Routes) {
     routes.get("/tables/{table}/standing", Viewer, "Show how a table stands", standings::show);
     routes.get("/tables/{table}/history", Viewer, "Show a table's scores and row counts over time", history::table);
     routes.get("/tables/{table}/history/checks", Viewer, "Show a table's checks over time", history::checks);
-    routes.post("/tables/{table}/replay", Approver, "Publish rejected rows that now pass", replay::replay);
+    routes.post_large("/tables/{table}/replay", Approver, "Publish rejected rows that now pass", replay::replay);
     routes.get("/runs", Viewer, "List runs, newest first", history::runs);
     routes.get("/runs/{run}", Viewer, "Show a run's report", details::show);
     routes.get("/runs/{run}/violations", Viewer, "List a run's violations", violations::list);
@@ -93,11 +93,6 @@ fn bounded(name: &str, given: Option<u32>, default: u32, most: u32) -> Result<u3
     Some(given.unwrap_or(default))
         .filter(|count| (1..=most).contains(count))
         .ok_or_else(|| Error::invalid(format!("`{name}` must be from 1 to {most}")))
-}
-
-/// Whether `name` has what was searched for in it, in any letter case.
-fn is_found(name: &str, search: Option<&str>) -> bool {
-    search.is_none_or(|search| name.to_lowercase().contains(&search.trim().to_lowercase()))
 }
 
 fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {

@@ -38,7 +38,7 @@ pub(super) fn last_days(days: Option<u32>) -> Result<Vec<NaiveDate>> {
 }
 
 pub(super) fn owner_of<'a>(registry: &'a Snapshot, table: &str) -> Option<&'a str> {
-    registry.tables.get(table)?.definition.owner.as_deref()
+    registry.tables.get(table)?.definition().owner.as_deref()
 }
 
 fn count(tables: &Tables) -> HealthCounts {

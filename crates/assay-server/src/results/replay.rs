@@ -41,7 +41,9 @@ impl Task for Replay {
     fn run(self, context: &Context) -> std::result::Result<ReplayResult, assay_core::Error> {
         use assay_core::Error::{Io, Usage};
         let (project, options) = (context.project(&self.project)?, context.options().table(self.table).by(self.by));
-        let Some(corrections) = self.corrections else { return assay_core::replay(&project, None, &options).map(result) };
+        let Some(corrections) = self.corrections else {
+            return assay_core::replay(&project, None, &options).map(result);
+        };
 
         let unwritable = |error| Io(format!("cannot keep the corrections: {error}"));
         let folder = tempfile::tempdir().map_err(unwritable)?;

@@ -39,7 +39,8 @@ impl SeenRun {
             Some(summary) => store.details(summary).await,
             None => return Err(missing()),
         };
-        let stored = stored.map_err(|error| if let StoreError::NoSuchRun(_) = error { missing() } else { error.into() })?;
+        let stored =
+            stored.map_err(|error| if let StoreError::NoSuchRun(_) = error { missing() } else { error.into() })?;
         let (board, registry) = (call.app.board().await?, call.app.registry().await?);
         let tables = stored.report.tables.into_iter().zip(stored.in_force).enumerate();
         let tables: Vec<_> = tables

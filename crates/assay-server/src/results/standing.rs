@@ -112,8 +112,9 @@ impl Standing {
     }
 
     async fn read_latest(&mut self, db: &mut Db, table: &str, until: DateTime<Utc>) -> Result<()> {
-        let newest =
-            format!("SELECT t.run, t.place, t.started_at, r.exit_code {TELLING} ORDER BY t.started_at DESC, t.run DESC LIMIT 1");
+        let newest = format!(
+            "SELECT t.run, t.place, t.started_at, r.exit_code {TELLING} ORDER BY t.started_at DESC, t.run DESC LIMIT 1"
+        );
         let Some(row) = db.optional(sql!(newest, table, until)).await? else { return Ok(()) };
         let Some((report, run)) = RunPlace::read(&row)?.report(db).await? else { return Ok(()) };
         let is_finished = row.get::<Option<i64>>("exit_code")?.is_some();

@@ -53,7 +53,8 @@ pub(super) async fn decide(call: Call, path: RunPath, body: SetDisposition) -> R
     }
     let Choice { table, query, .. } = Choice::of(&call, &path.run, &filter).await?;
     let by = call.me.name.clone();
-    let decided = with_history(&call.app, move |history| history.set_disposition(&query, disposition, &reason, Some(&by)));
+    let decided =
+        with_history(&call.app, move |history| history.set_disposition(&query, disposition, &reason, Some(&by)));
     let violations = decided.await?;
     // The filter and the reason may quote a row, so they stay with the evidence.
     let details = json!({"run": path.run, "disposition": disposition, "violations": violations});

@@ -7,10 +7,10 @@ use assay_store::sql;
 use chrono::{DateTime, TimeDelta, Utc};
 use tokio::sync::Semaphore;
 
+use super::job;
 use super::presence::Presence;
 use super::queue::{self, Ending};
 use super::shapes::{Job, JobState};
-use super::job;
 use crate::App;
 use crate::http::Result;
 use crate::pace::Pace;

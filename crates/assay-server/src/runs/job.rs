@@ -13,6 +13,7 @@ use super::shapes::{Job, JobState};
 use super::task::{Ran, RunTable};
 use crate::App;
 use crate::http::{Error, Result};
+use crate::people::SERVICE;
 use crate::registry::Draft;
 use crate::worker::{Failure, Progress};
 
@@ -40,7 +41,7 @@ pub(super) async fn run(app: &App, job: &Job) {
 }
 
 async fn task(app: &App, job: &Job) -> Result<RunTable> {
-    let service = app.person("service").await?;
+    let service = app.person(SERVICE).await?;
     if !service.may_read(&job.table) {
         return Err(Error::forbidden(format!("the account `service` has no grant on `{}`", job.table)));
     }

@@ -24,7 +24,8 @@ impl Presence {
     pub(super) fn dead(&self) -> Vec<String> {
         let names = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let others = names.filter_map(|entry| entry.file_name().into_string().ok());
-        let is_free = |name: &String| File::open(self.folder.join(name)).is_ok_and(|file| file.try_lock_shared().is_ok());
+        let is_free =
+            |name: &String| File::open(self.folder.join(name)).is_ok_and(|file| file.try_lock_shared().is_ok());
         others.filter(|name| *name != self.server && !name.starts_with('.')).filter(is_free).collect()
     }
 

@@ -24,11 +24,10 @@ async fn run_now(call: Call, path: RunNowPath, body: RunNow) -> Result<Job> {
     if body.publish && !table.schedule.as_ref().is_some_and(|schedule| schedule.publish) {
         call.me.require(Role::Approver)?;
     }
-    let mut db = call.app.store.write().await?;
-    let has_checks = db.optional(sql!("SELECT place FROM checks WHERE table_name = $1 LIMIT 1", table.name)).await?;
-    if has_checks.is_none() && table.definition.dqdl.is_none() {
+    if !table.in_force.is_monitored {
         return Err(Error::conflict(format!("`{}` has no approved checks to run", table.name)));
     }
+    let mut db = call.app.store.write().await?;
     let job = queue::add(&mut db, &table.name, body.publish, Some(&call.me.name)).await?;
     audit::record(&mut db, &call.me.name, "job.queue", &table.name, json!({"job": job.id, "publish": job.publish}))
         .await?;

@@ -28,7 +28,8 @@ async fn round(app: &App, followed: &mut Option<Arc<Snapshot>>) -> Result<()> {
         *followed = Some(registry.clone());
     }
     let now = Utc::now();
-    for slot in app.store.db().all(sql!("SELECT * FROM schedule_slots WHERE due_at <= $1 ORDER BY due_at", now)).await? {
+    for slot in app.store.db().all(sql!("SELECT * FROM schedule_slots WHERE due_at <= $1 ORDER BY due_at", now)).await?
+    {
         let (table, due_at): (String, DateTime<Utc>) = (slot.get("table_name")?, slot.get("due_at")?);
         let Some(schedule) = schedule_of(&registry, &table) else { continue };
         let advance = sql!(
@@ -50,7 +51,7 @@ async fn round(app: &App, followed: &mut Option<Arc<Snapshot>>) -> Result<()> {
 
 /// A table's schedule starts with its first approved checks.
 pub(crate) fn schedule_of<'a>(registry: &'a Snapshot, table: &str) -> Option<&'a Schedule> {
-    registry.tables.get(table).filter(|table| table.version.is_some())?.schedule.as_ref()
+    registry.tables.get(table).filter(|table| table.in_force.is_monitored)?.schedule.as_ref()
 }
 
 fn timing(schedule: &Schedule) -> String {

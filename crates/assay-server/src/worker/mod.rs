@@ -9,7 +9,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use assay_core::{Control, Options};
+use assay_core::{Control, Options, Project};
+use assay_model::definition::WrittenProject;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
@@ -43,6 +44,12 @@ pub(crate) struct Context {
 }
 
 impl Context {
+    /// The project, with its paths taken from the server's folder and its variables from the server's environment.
+    pub(crate) fn project(&self, written: &WrittenProject) -> std::result::Result<Project, assay_core::Error> {
+        let resolved = written.resolve(&self.root, &|name| std::env::var(name).ok());
+        resolved.map(assay_core::project_of).map_err(assay_core::Error::Invalid)
+    }
+
     /// Options that use the server's store, report progress and obey a cancel.
     pub(crate) fn options(&self) -> Options {
         self.store.iter().fold(Options::default().control(self.control.clone()), Options::store)

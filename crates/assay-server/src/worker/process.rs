@@ -51,7 +51,7 @@ impl Launcher {
             root: config.root.clone(),
             store: config.store.clone(),
             time_limit: config.run_time_limit,
-            memory_limit: config.run_memory_limit.into(),
+            memory_limit: config.run_memory_limit,
         }
     }
 

@@ -4,12 +4,19 @@ use assay_core::Error;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{Context, Task};
+use crate::{authoring, results, runs};
 
 type Answer = Result<Box<RawValue>, Error>;
 type Entry = (&'static str, fn(&RawValue, &Context) -> Answer);
 
-/// One line for each: `entry::<crate::area::SomeTask>(),`.
-const TASKS: &[Entry] = &[];
+const TASKS: &[Entry] = &[
+    entry::<authoring::Look>(),
+    entry::<authoring::RunTests>(),
+    entry::<authoring::TryCheck>(),
+    entry::<authoring::TryChecks>(),
+    entry::<results::Replay>(),
+    entry::<runs::RunTable>(),
+];
 
 pub(super) fn perform(name: &str, input: &RawValue, context: &Context) -> Answer {
     match TASKS.iter().find(|(known, _)| *known == name) {

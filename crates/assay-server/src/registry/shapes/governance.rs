@@ -26,7 +26,7 @@ pub(crate) struct Tag {
     pub rules: Vec<String>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TagSettings {
     #[schemars(length(max = 2000))]

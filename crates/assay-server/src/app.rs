@@ -1,0 +1,84 @@
+//! What every request and background task shares.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use assay_store::{Db, Json, Store, sql};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::http::{Call, Result};
+use crate::worker::Workers;
+use crate::{alerts, audit, authoring, metrics, people, registry, results, runs};
+
+/// How a server is to run.
+pub struct Config {
+    /// The address to bind, as `HOST:PORT`.
+    pub listen: String,
+    /// The folder that relative paths start from, and where evidence is kept.
+    pub root: PathBuf,
+    /// The store's URL, unless it is the SQLite file in `root`.
+    pub store: Option<String>,
+    /// The command that calls [`crate::work`].
+    pub worker: Vec<OsString>,
+    /// How long a worker may run.
+    pub run_time_limit: Duration,
+    /// The bytes of memory that a worker may hold.
+    pub run_memory_limit: Option<u64>,
+    /// How many jobs run at once.
+    pub parallel_runs: usize,
+    /// Where people reach the server, if that is not where it listens.
+    pub public_url: Option<String>,
+    /// Make a set-up link even though there is an admin.
+    pub new_admin: bool,
+}
+
+pub(crate) struct App {
+    pub config: Config,
+    /// What links start with. It has no slash at its end.
+    pub url: String,
+    pub store: Store,
+    pub workers: Workers,
+    pub stopping: CancellationToken,
+    /// Work that a shutdown waits for.
+    pub tasks: TaskTracker,
+    pub alerts: alerts::Alerts,
+    pub columns: authoring::KnownColumns,
+    pub door: people::Door,
+    pub metrics: metrics::Metrics,
+    pub queue: runs::Queue,
+    pub results: results::Results,
+    pub snapshots: registry::Snapshots,
+}
+
+impl App {
+    pub(crate) fn new(config: Config, url: String, store: Store) -> Self {
+        let (stopping, tasks, alerts, columns, door, metrics, queue, results, snapshots) = Default::default();
+        let workers = Workers::new(&config);
+        Self { config, url, store, workers, stopping, tasks, alerts, columns, door, metrics, queue, results, snapshots }
+    }
+
+    pub(crate) async fn setting<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
+        let row = self.store.db().optional(sql!("SELECT value FROM settings WHERE name = $1", name)).await?;
+        Ok(row.map(|row| row.json("value")).transpose()?.unwrap_or_default())
+    }
+}
+
+impl Call {
+    /// Saves a setting, and notes that in the audit log.
+    pub(crate) async fn save_setting(&self, name: &str, value: &(impl Serialize + Sync)) -> Result<()> {
+        let mut db = self.app.store.write().await?;
+        write_setting(&mut db, name, value).await?;
+        audit::record(&mut db, &self.me.name, "settings.change", name, serde_json::json!(value)).await?;
+        Ok(db.commit().await?)
+    }
+}
+
+pub(crate) async fn write_setting(db: &mut Db, name: &str, value: &(impl Serialize + Sync)) -> Result<()> {
+    let write = "INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
+    db.run(sql!(write, name, Json(value))).await?;
+    Ok(())
+}
