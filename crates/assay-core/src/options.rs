@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use assay_engine::{Control, Plan};
+use assay_engine::{Control, Plan, Tuning};
 use chrono::{DateTime, Utc};
 
 /// How to run a project. By default: every check, at the present time, recorded in the history beside the project.
@@ -20,6 +20,7 @@ pub struct Options {
     pub(crate) store: Option<String>,
     pub(crate) sample: Option<u64>,
     pub(crate) by: Option<String>,
+    pub(crate) memory_limit: Option<u64>,
 }
 
 impl Options {
@@ -75,6 +76,16 @@ impl Options {
         Self { by: Some(name.into()), ..self }
     }
 
+    /// The bytes that lookups, sorts and parsed text may take before they spill to temporary files. By default, half
+    /// of what the machine or its container has.
+    pub fn memory_limit(self, bytes: u64) -> Self {
+        Self { memory_limit: Some(bytes), ..self }
+    }
+
+    pub(crate) fn tuning(&self) -> Tuning {
+        crate::memory::tuning(self.memory_limit)
+    }
+
     pub(crate) fn for_engine(&self) -> assay_engine::Options {
         assay_engine::Options {
             tables: self.tables.clone(),
@@ -83,6 +94,7 @@ impl Options {
             plan: self.plan,
             control: self.control.clone(),
             sample: self.sample,
+            tuning: self.tuning(),
             ..assay_engine::Options::default()
         }
     }

@@ -30,6 +30,7 @@ impl<'a> Session<'a> {
     /// Refuses options that make no sense, before any data is read.
     pub(crate) fn new(project: &'a Project, options: &'a Options) -> Result<Self, Error> {
         crate::selection::validate(project, options)?;
+        crate::memory::validate(options.memory_limit)?;
         if let Some(path) = &options.violations {
             violations::validate(path, project)?;
         }

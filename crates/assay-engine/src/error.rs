@@ -22,6 +22,9 @@ pub enum Error {
     /// A source or a temporary file could not be read or written.
     #[error("{0}")]
     Io(String),
+    /// A step that can't spill doesn't fit.
+    #[error("it needs more memory than the run's limit allows, in a step that can't spill; raise the memory limit")]
+    Memory,
     #[error("the run was cancelled")]
     Cancelled,
 }
@@ -54,7 +57,7 @@ impl Error {
 
     pub(crate) fn in_table_filter(self, reads_sensitive: bool) -> Self {
         match self {
-            Self::Io(_) | Self::Cancelled => self,
+            Self::Io(_) | Self::Memory | Self::Cancelled => self,
             _ => Self::Rule(format!("the table's filter: {}", self.for_report(reads_sensitive).message)),
         }
     }
@@ -82,6 +85,11 @@ impl From<DataFusionError> for Error {
             DataFusionError::Plan(text) => Self::Rule(text.clone()),
             DataFusionError::NotImplemented(text) => Self::Rule(format!("this SQL is not supported: {text}")),
             DataFusionError::Execution(text) => Self::Value(text.clone()),
+            DataFusionError::ResourcesExhausted(_) => Self::Memory,
+            DataFusionError::IoError(cause) => Self::Io(cause.to_string()),
+            DataFusionError::ArrowError(inner, _) if let ArrowError::IoError(cause, _) = &**inner => {
+                Self::Io(cause.clone())
+            }
             DataFusionError::ArrowError(inner, _) => Self::Value(inner.to_string()),
             other => Self::Value(other.strip_backtrace()),
         }

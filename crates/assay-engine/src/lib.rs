@@ -14,6 +14,7 @@ mod lookup;
 mod options;
 mod rules;
 mod run;
+mod spill;
 mod sql;
 mod table;
 mod values;

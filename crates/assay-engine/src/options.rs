@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use chrono::{DateTime, Utc};
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
+use crate::STACK_BYTES;
 use crate::error::{Error, Result};
 
 /// How to judge a project.
@@ -59,13 +61,54 @@ pub struct Tuning {
     pub cache_bytes: usize,
     /// Bytes of evidence kept in memory for each table; the rest is read again if it is wanted.
     pub evidence_bytes: usize,
+    /// Bytes of parsed text kept in memory, over all tables.
+    pub text_bytes: usize,
+    /// Bytes of lookups kept in memory. The others are divided into buckets on disk.
+    pub lookup_bytes: usize,
+    /// Bytes for the buckets that are worked on at once.
+    pub bucket_bytes: usize,
+    /// Bytes for DataFusion's sorts, groups and joins.
+    pub plan_bytes: usize,
+    /// Each thread has batches and pages of its own.
+    pub most_threads: usize,
     /// The bits of a hash that are used. Tests clear most of them to force collisions.
     pub hash_mask: u64,
 }
 
+impl Tuning {
+    /// Shares out a memory limit. The shares add up to more, as they aren't all in use at once.
+    pub fn within(bytes: usize) -> Self {
+        Self {
+            cache_bytes: (bytes / 8).min(512 << 20),
+            evidence_bytes: (bytes / 32).min(32 << 20),
+            text_bytes: bytes / 4,
+            lookup_bytes: bytes / 8 * 3,
+            bucket_bytes: bytes / 4,
+            plan_bytes: bytes / 4 * 3,
+            most_threads: (bytes / (96 << 20)).max(1),
+            hash_mask: u64::MAX,
+        }
+    }
+
+    /// Does parallel work on no more threads than the memory allows.
+    pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match self.threads() {
+            Ok(pool) => pool.install(work),
+            Err(_) => work(),
+        }
+    }
+
+    pub(crate) fn threads(&self) -> Result<ThreadPool, ThreadPoolBuildError> {
+        let is_short = std::thread::available_parallelism().is_ok_and(|cores| self.most_threads < cores.get());
+        // Zero leaves the number to rayon.
+        let threads = if is_short { self.most_threads } else { 0 };
+        ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()
+    }
+}
+
 impl Default for Tuning {
     fn default() -> Self {
-        Self { cache_bytes: 512 << 20, evidence_bytes: 32 << 20, hash_mask: u64::MAX }
+        Self::within(usize::MAX)
     }
 }
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use assay_model::{Body, Builtin, Check, Project, ReferenceRows, Table};
 use indexmap::IndexSet;
 
-use crate::STACK_BYTES;
 use crate::bind::{BoundTable, Job, Shared};
 use crate::context::Context;
 use crate::error::{Cancelled, Error, Result};
@@ -17,11 +16,11 @@ use crate::table::{Catalog, Needs};
 
 /// Judges the monitored tables that `options` selects, and gives them in the project's order.
 pub fn judge(project: &Project, options: &Options) -> Result<Vec<Judged>, Cancelled> {
-    let judged = with_bound_tables(project, options, |tables, catalog| {
+    let judged = with_bound_tables(project, options, |tables, catalog, context| {
         let rows =
             |(_, bound): &(Job, Result<BoundTable>)| bound.as_ref().map_or(0, |bound| bound.view.relation.table.rows());
         options.control.expect_rows(tables.iter().map(rows).sum());
-        let executor = Executor::new(options.control.clone());
+        let executor = Executor::new(context);
         let mut judged = Vec::new();
         for (job, bound) in tables {
             let references = bound.as_ref().map(|bound| bound.references.clone()).unwrap_or_default();
@@ -40,7 +39,7 @@ pub fn judge(project: &Project, options: &Options) -> Result<Vec<Judged>, Cancel
 
 /// Describes how the tables would be judged.
 pub fn explain(project: &Project, options: &Options) -> Result<String, Cancelled> {
-    let text = with_bound_tables(project, options, |tables, _| {
+    let text = with_bound_tables(project, options, |tables, _, _| {
         tables.iter().map(|(job, bound)| describe(job, bound)).collect::<Vec<_>>().join("\n")
     });
     if options.control.is_cancelled() { Err(Cancelled) } else { Ok(text) }
@@ -49,7 +48,7 @@ pub fn explain(project: &Project, options: &Options) -> Result<String, Cancelled
 fn with_bound_tables<T: Send>(
     project: &Project,
     options: &Options,
-    then: impl FnOnce(Vec<(Job, Result<BoundTable>)>, &Catalog) -> T + Send,
+    then: impl FnOnce(Vec<(Job, Result<BoundTable>)>, &Catalog, &Arc<Context>) -> T + Send,
 ) -> T {
     let work = || {
         let (context, jobs) = (Arc::new(Context::new(options)), jobs(project, options));
@@ -65,12 +64,9 @@ fn with_bound_tables<T: Send>(
         let shared = Shared::new(&context, &catalog);
         let bound: Vec<_> = jobs.iter().map(|job| job.bind(project, &shared)).collect();
         drop(shared);
-        then(jobs.into_iter().zip(bound).collect(), &catalog)
+        then(jobs.into_iter().zip(bound).collect(), &catalog, &context)
     };
-    match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
-        Ok(pool) => pool.install(work),
-        Err(_) => work(),
-    }
+    options.tuning.on_threads(work)
 }
 
 /// The selected tables, each after those whose accepted rows it needs.

@@ -17,6 +17,7 @@ use crate::raw::{NumberShape, Raw};
 
 #[derive(Debug)]
 pub(crate) struct Spool {
+    memory: usize,
     memory_left: AtomicUsize,
     file: Mutex<Option<File>>,
 }
@@ -30,7 +31,11 @@ pub(crate) enum Kept {
 
 impl Spool {
     pub fn new(memory: usize) -> Self {
-        Self { memory_left: AtomicUsize::new(memory), file: Mutex::new(None) }
+        Self { memory, memory_left: AtomicUsize::new(memory), file: Mutex::new(None) }
+    }
+
+    pub fn bytes_in_memory(&self) -> usize {
+        self.memory - self.memory_left.load(Ordering::Relaxed)
     }
 
     pub fn is_in_memory(&self) -> bool {

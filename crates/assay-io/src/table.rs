@@ -100,6 +100,11 @@ impl Table {
         self.spool.is_in_memory() && self.contents.iter().all(|content| matches!(content, Content::Kept(_)))
     }
 
+    /// How much of [`LoadOptions::memory`](crate::LoadOptions::memory) it took.
+    pub fn bytes_in_memory(&self) -> usize {
+        self.spool.bytes_in_memory()
+    }
+
     /// Fails if any file has been changed, replaced or removed since it was opened.
     pub fn verify_unchanged(&self) -> Result<(), IoError> {
         self.pinned.iter().try_for_each(Pinned::verify)

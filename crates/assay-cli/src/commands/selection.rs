@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use assay_core::{Error, Options, Plan, Project};
+use bytesize::ByteSize;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use clap::{Args, ValueEnum};
 
@@ -51,6 +52,9 @@ pub struct Selection {
     /// How rows meet their references; both ways give the same answers
     #[arg(long, value_enum, default_value = "tuned")]
     plan: PlanName,
+    /// Spill to temporary files past this size, such as 256MB or 8GiB [default: half the machine's memory]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory_limit: Option<u64>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -75,6 +79,7 @@ impl Selection {
         let options = self.tables.iter().fold(options, |options, name| options.table(name));
         let options = self.checks.iter().fold(options, |options, name| options.check(name));
         let options = self.project.store.url().into_iter().fold(options, Options::store);
+        let options = self.memory_limit.into_iter().fold(options, Options::memory_limit);
         self.now.into_iter().fold(options, Options::now)
     }
 }
@@ -82,6 +87,10 @@ impl Selection {
 fn reference(text: &str) -> Result<(String, String), &'static str> {
     let parts = text.split_once('=').filter(|(alias, source)| !alias.is_empty() && !source.is_empty());
     parts.map(|(alias, source)| (alias.to_owned(), source.to_owned())).ok_or("write it as ref=customers.csv")
+}
+
+pub fn size(text: &str) -> Result<u64, &'static str> {
+    text.parse().map(|size: ByteSize| size.as_u64()).map_err(|_| "write it as 256MB or 8GiB")
 }
 
 pub fn timestamp(text: &str) -> Result<DateTime<Utc>, &'static str> {

@@ -15,4 +15,5 @@ mod replay;
 mod reports;
 mod rule_tests;
 mod sample;
+mod spilling;
 mod support;

@@ -60,7 +60,7 @@ pub fn run_with_rows(project: &Project, options: &Options) -> Result<Judgement, 
         let Some(rows) = rows[place].as_ref().filter(|_| !ids[place].is_empty()) else { continue };
         let table = &project.tables[&report.tables[place].name];
         let load = Load { place, table, rows, ids: &ids[place], is_cancelled: &is_cancelled };
-        shipments.extend(load.stage(&mut report, &locks)?);
+        shipments.extend(options.tuning().on_threads(|| load.stage(&mut report, &locks))?);
     }
     for (place, rows) in rows.iter().enumerate() {
         if let Some(Err(error)) = rows.as_ref().map(|rows| rows.table().verify_unchanged()) {

@@ -13,12 +13,14 @@ use datafusion::logical_expr::Operator;
 use super::entries::Memo;
 use super::{Node, Program, Rows};
 use crate::error::{Error, Result};
-use crate::lookup::Matches;
+use crate::lookup::{Matches, Slab};
 
 /// One thread's state while it evaluates a program.
 pub(crate) struct Evaluator {
     program: Arc<Program>,
     memos: Vec<Option<Memo>>,
+    /// By probe, the partners of the part that was last read.
+    slabs: Vec<Option<Slab>>,
 }
 
 /// The rows where a condition is TRUE.
@@ -28,7 +30,8 @@ pub(crate) fn true_rows(condition: &BooleanArray) -> BooleanBuffer {
 
 impl Evaluator {
     pub fn new(program: Arc<Program>) -> Self {
-        Self { memos: (0..program.memos).map(|_| None).collect(), program }
+        let slabs = program.probes.iter().map(|_| None).collect();
+        Self { memos: (0..program.memos).map(|_| None).collect(), slabs, program }
     }
 
     /// The rows among `keep` (all, if `None`) that pass every filter.
@@ -140,6 +143,11 @@ impl Evaluator {
         let program = self.program.clone();
         let (probe, keys) = &program.probes[place];
         let matches = match rows.run_start() {
+            _ if probe.is_by_part() => {
+                let slab = self.slabs[place].take().filter(|slab| slab.has(rows.first_row()));
+                let slab = slab.map_or_else(|| probe.by_part(rows.first_row()), Ok)?;
+                self.slabs[place].insert(slab).find(rows.ids().values())
+            }
             Some(first_row) if probe.is_by_row() => probe.by_row()?.find_run(first_row, rows.count()),
             None if probe.is_by_row() => probe.by_row()?.find(rows.ids().values()),
             _ => {

@@ -38,15 +38,15 @@ impl ByRow {
             found.set_bit(row, true);
             partners[row] = self.partner(place);
         }
-        Matches { found: found.finish(), partners: partners.into() }
+        Matches::new(found.finish(), partners)
     }
 
     pub fn find(&self, rows: &[i64]) -> Matches {
         let places: Vec<_> = rows.iter().map(|row| self.rows.binary_search(row).ok()).collect();
-        Matches {
-            found: BooleanBuffer::from_iter(places.iter().map(Option::is_some)),
-            partners: places.iter().map(|place| place.map_or(0, |place| self.partner(place))).collect(),
-        }
+        Matches::new(
+            BooleanBuffer::from_iter(places.iter().map(Option::is_some)),
+            places.iter().map(|place| place.map_or(0, |place| self.partner(place))).collect(),
+        )
     }
 
     fn partner(&self, place: usize) -> u32 {

@@ -1,23 +1,22 @@
 //! What a lookup holds, and how each plan builds it.
 
 use std::fmt;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
-use arrow::array::{Array, ArrayRef, RecordBatch, new_empty_array};
-use arrow::compute::concat;
-use assay_io::convert::widen;
+use arrow::array::ArrayRef;
+use arrow::datatypes::DataType;
 use datafusion::common::NullEquality;
 use datafusion::functions_aggregate::count::count_all;
 use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, ident, lit};
 use parking_lot::Mutex;
-use rayon::prelude::*;
 
-use super::by_row::ByRow;
-use super::index::Index;
-use super::{Executor, duplicates};
+use super::Executor;
+use super::build::{Built, Finder};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::table::{Scan, Selected, View};
+use crate::spill::piece;
+use crate::table::{Scan, View, row_id};
 use crate::values::Term;
 
 /// Whether a NULL in a key can be matched.
@@ -41,8 +40,19 @@ pub(crate) enum Source {
     Duplicates { view: View, keys: Vec<Term> },
     /// A plan with one row for each value of its first `keys` columns.
     Keyed { plan: LogicalPlan, keys: usize },
-    /// A plan with one row for each row id in its first column.
-    PerRow { plan: LogicalPlan },
+    /// A plan with one row for each row of a view, whose id is its first column.
+    PerRow { plan: LogicalPlan, view: View },
+}
+
+impl Source {
+    /// How many columns make up its key.
+    pub(super) fn keys(&self) -> usize {
+        match self {
+            Self::PerRow { .. } => 1,
+            Self::Keyed { keys, .. } => *keys,
+            Self::Rows { keys, .. } | Self::Duplicates { keys, .. } => keys.len(),
+        }
+    }
 }
 
 pub(crate) struct Lookup {
@@ -51,20 +61,8 @@ pub(crate) struct Lookup {
     pub nulls: NullKeys,
     pub(super) context: Arc<Context>,
     /// What is fetched from the partners of [`Source::Rows`]. It grows as checks are bound.
-    fetched: Mutex<Vec<Term>>,
+    pub(super) fetched: Mutex<Vec<Term>>,
     built: OnceLock<Result<Built>>,
-}
-
-pub(super) struct Built {
-    pub columns: Vec<ArrayRef>,
-    pub finder: Finder,
-}
-
-pub(super) enum Finder {
-    Index(Index),
-    ByRow(ByRow),
-    /// The keys themselves, for the plain plan to join.
-    Join(RecordBatch),
 }
 
 impl Lookup {
@@ -73,15 +71,35 @@ impl Lookup {
         Self { id: context.fresh_id(), source, nulls, context: context.clone(), fetched, built }
     }
 
-    /// Its columns other than the keys, once it is built.
-    pub fn columns(&self) -> Result<&[ArrayRef]> {
-        Ok(&self.built()?.columns)
+    /// The rows of a plan's lookup, a batch at a time and without their keys.
+    pub fn batches(&self) -> Result<impl Iterator<Item = Result<Vec<ArrayRef>>>> {
+        let Built { columns, overflow, .. } = self.built()?;
+        let overflow = overflow.pieces(0).map(|piece| Ok(piece::rows(piece)?.columns()[self.source.keys()..].to_vec()));
+        Ok((!columns.is_empty()).then(|| Ok(columns.clone())).into_iter().chain(overflow))
+    }
+
+    /// The types of its columns after the keys.
+    pub(super) fn types(&self) -> Vec<DataType> {
+        match &self.source {
+            Source::Keyed { plan, .. } | Source::PerRow { plan, .. } => {
+                plan.schema().fields().iter().skip(self.source.keys()).map(|field| field.data_type().clone()).collect()
+            }
+            _ => self.fetched.lock().iter().map(|value| value.data_type.clone()).collect(),
+        }
+    }
+
+    /// Whether it was built, and is too large for memory.
+    pub(super) fn is_spilled(&self) -> bool {
+        matches!(self.built.get(), Some(Ok(Built { finder: Finder::Buckets { .. } | Finder::ByPart(_), .. })))
     }
 
     /// Whether it was built, and a key stands for one row.
     pub fn has_unique_keys(&self) -> bool {
         match (&self.source, self.built()) {
             (Source::Rows { .. }, Ok(Built { finder: Finder::Index(index), .. })) => index.is_unique(),
+            (Source::Rows { .. }, Ok(Built { finder: Finder::Buckets { has_unique_keys, .. }, .. })) => {
+                has_unique_keys.load(Relaxed)
+            }
             (Source::Rows { .. }, _) => false,
             _ => true,
         }
@@ -96,7 +114,7 @@ impl Lookup {
         self.built.get().is_some()
     }
 
-    /// The place among [`columns`](Self::columns) of a value from the partner's row.
+    /// The place among its columns of a value from the partner's row.
     pub(super) fn carry(&self, value: &Term) -> usize {
         let mut fetched = self.fetched.lock();
         fetched.iter().position(|known| known.expr == value.expr).unwrap_or_else(|| {
@@ -112,17 +130,17 @@ impl Lookup {
             && self.context.is_tuned()
         {
             let scan = numbered(view, keys.iter().chain(self.fetched.lock().iter()));
-            return (vec![scan.clone()], Box::new(move || finish(self.build_directly(&scan, keys.len()))));
+            return (vec![scan.clone()], Box::new(move || finish(self.build_from_scan(&scan))));
         }
         let plan = self.logical_plan().and_then(|plan| executor.optimize(&plan));
         let scans = plan.as_ref().map(Scan::all_in).unwrap_or_default();
-        (scans, Box::new(move || finish(plan.and_then(|plan| self.build_from(executor.collect(&plan)?)))))
+        (scans, Box::new(move || finish(plan.and_then(|plan| self.build_from_plan(&plan, executor)))))
     }
 
     fn logical_plan(&self) -> Result<LogicalPlan> {
         let plan = match &self.source {
             Source::Keyed { plan, .. } => return Ok(plan.clone()),
-            Source::PerRow { plan } => {
+            Source::PerRow { plan, .. } => {
                 LogicalPlanBuilder::from(plan.clone()).sort_by(plan.schema().columns().into_iter().take(1))?
             }
             Source::Rows { view, keys } => numbered(view, keys).plan()?.distinct()?,
@@ -136,55 +154,15 @@ impl Lookup {
         };
         Ok(plan.build()?)
     }
+}
 
-    fn build_from(&self, rows: RecordBatch) -> Result<Built> {
-        let keys = match &self.source {
-            Source::PerRow { .. } => 1,
-            Source::Keyed { keys, .. } => *keys,
-            Source::Rows { keys, .. } | Source::Duplicates { keys, .. } => keys.len(),
-        };
-        let finder = match &self.source {
-            Source::PerRow { .. } => Finder::ByRow(ByRow::of(rows.column(0))),
-            _ if self.context.is_tuned() => Finder::Index(self.index(&[rows.columns()[..keys].to_vec()], true)?),
-            _ => Finder::Join(rows.project(&Vec::from_iter(0..keys))?),
-        };
-        Ok(Built { columns: rows.columns()[keys..].to_vec(), finder })
-    }
-
-    fn build_directly(&self, scan: &Scan, keys: usize) -> Result<Built> {
-        let selection = scan.view.select(&scan.outputs)?;
-        let parts = (0..scan.view.relation.table.parts().len()).into_par_iter();
-        let parts: Vec<Result<Vec<Selected>>> = parts.map(|part| selection.read(part)?.collect()).collect();
-        let batches = parts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten();
-        if let Source::Duplicates { .. } = self.source {
-            let rows =
-                duplicates::find(&batches.collect::<Vec<_>>(), self.nulls, self.context.options.tuning.hash_mask);
-            return Ok(Built { columns: Vec::new(), finder: Finder::ByRow(ByRow::new(rows)) });
-        }
-        let mut batches = batches.map(|batch| Ok(batch.kept()?.1)).collect::<Result<Vec<_>>>()?;
-        let gather = |(place, value): (usize, &Term)| {
-            let mut pieces: Vec<ArrayRef> = batches.iter().map(|batch| batch[keys + place].clone()).collect();
-            if pieces
-                .iter()
-                .any(|piece| piece.data_type() != pieces[0].data_type() || !piece.data_type().is_primitive())
-            {
-                pieces = pieces.iter().map(widen).collect();
-            }
-            let pieces: Vec<&dyn Array> = pieces.iter().map(AsRef::as_ref).collect();
-            Ok(if pieces.is_empty() { new_empty_array(&value.data_type) } else { concat(&pieces)? })
-        };
-        let columns = self.fetched.lock().iter().enumerate().map(gather).collect::<Result<Vec<_>>>()?;
-        batches.iter_mut().for_each(|batch| batch.truncate(keys));
-        Ok(Built { finder: Finder::Index(self.index(&batches, !columns.is_empty())?), columns })
-    }
-
-    fn index(&self, batches: &[Vec<ArrayRef>], with_rows: bool) -> Result<Index> {
-        Index::build(batches, self.nulls, with_rows, self.context.options.tuning.hash_mask)
-    }
+/// A numbered scan of the keys, and then the row's id.
+pub(super) fn with_row_id(view: &View, keys: &[Term]) -> Scan {
+    numbered(view, keys.iter().chain([&row_id()]))
 }
 
 /// A scan whose columns are called 0, 1, 2 and so on.
-pub(super) fn numbered<'a>(view: &View, values: impl IntoIterator<Item = &'a Term>) -> Scan {
+fn numbered<'a>(view: &View, values: impl IntoIterator<Item = &'a Term>) -> Scan {
     Scan::new(view, values.into_iter().enumerate().map(|(place, value)| (place.to_string(), value.clone())))
 }
 
@@ -198,7 +176,7 @@ impl fmt::Display for Lookup {
             },
             Source::Duplicates { view, keys } => write!(f, "the keys ({}) that repeat in {view}", list(keys)),
             Source::Keyed { plan, .. } => write!(f, "one row for each key of\n{}", plan.display_indent()),
-            Source::PerRow { plan } => write!(f, "one row for each row, from\n{}", plan.display_indent()),
+            Source::PerRow { plan, .. } => write!(f, "one row for each row, from\n{}", plan.display_indent()),
         }
     }
 }

@@ -5,64 +5,119 @@ use std::time::Duration;
 
 use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
-use datafusion::execution::{SessionState, SessionStateBuilder};
+use arrow::datatypes::SchemaRef;
+use datafusion::execution::disk_manager::DiskManagerBuilder;
+use datafusion::execution::memory_pool::{FairSpillPool, MemoryPool};
+use datafusion::execution::runtime_env::RuntimeEnvBuilder;
+use datafusion::execution::{SessionState, SessionStateBuilder, TaskContext};
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
-use datafusion::physical_plan::collect;
+use datafusion::physical_plan::execute_stream;
 use datafusion::prelude::SessionConfig;
+use futures::TryStreamExt;
+use parking_lot::RwLock;
 use tokio::runtime::Runtime;
 
 use crate::STACK_BYTES;
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::options::Control;
+use crate::spill::{PlanFiles, stream_windows};
 
 const CANCEL_POLL: Duration = Duration::from_millis(50);
 
 pub(crate) struct Executor {
-    control: Arc<Control>,
-    session: OnceLock<SessionState>,
+    context: Arc<Context>,
+    /// By [`Manner`].
+    sessions: [OnceLock<SessionState>; 2],
+    /// The memory of the plans that run side by side. A frugal one locks them out.
+    shared_memory: RwLock<Arc<dyn MemoryPool>>,
     runtime: OnceLock<Result<Runtime>>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    /// With hash joins, which can't spill.
+    Quick,
+    /// For a plan that ran out of memory: alone, and with joins that sort.
+    Frugal,
+}
+
 impl Executor {
-    pub fn new(control: Arc<Control>) -> Self {
-        Self { control, session: OnceLock::new(), runtime: OnceLock::new() }
+    pub fn new(context: &Arc<Context>) -> Self {
+        let memory = Arc::new(FairSpillPool::new(context.options.tuning.plan_bytes / 2));
+        let (sessions, runtime) = Default::default();
+        Self { context: context.clone(), sessions, shared_memory: RwLock::new(memory), runtime }
     }
 
     pub(super) fn optimize(&self, plan: &LogicalPlan) -> Result<LogicalPlan> {
-        Ok(self.session().optimize(plan)?)
+        Ok(self.session(Manner::Quick).optimize(plan)?)
     }
 
     /// Runs an optimised plan.
     pub(super) fn collect(&self, plan: &LogicalPlan) -> Result<RecordBatch> {
-        let session = self.session();
-        let run = async {
-            let physical = session.query_planner().create_physical_plan(plan, session).await?;
-            let batches = collect(physical.clone(), session.task_ctx()).await?;
-            Ok(concat_batches(&physical.schema(), &batches)?)
+        let (schema, batches) = self.fold(plan, Vec::new, |batches, batch| {
+            batches.push(batch);
+            Ok(())
+        })?;
+        Ok(concat_batches(&schema, &batches)?)
+    }
+
+    /// Runs an optimised plan, and adds up its rows as they come. It may start again.
+    pub(super) fn fold<T>(
+        &self,
+        plan: &LogicalPlan,
+        start: impl Fn() -> T,
+        add: impl Fn(&mut T, RecordBatch) -> Result<()>,
+    ) -> Result<(SchemaRef, T)> {
+        let attempt = |manner, memory: &Arc<dyn MemoryPool>| {
+            let session = self.session(manner);
+            self.block_on(async {
+                let physical = stream_windows(session.query_planner().create_physical_plan(plan, session).await?)?;
+                let (mut sum, schema) = (start(), physical.schema());
+                let mut batches = execute_stream(physical, task_context(session, memory)?)?;
+                while let Some(batch) = batches.try_next().await? {
+                    add(&mut sum, batch)?;
+                }
+                Ok((schema, sum))
+            })
         };
+        let quick = attempt(Manner::Quick, &self.shared_memory.read());
+        if !matches!(quick, Err(Error::Memory)) {
+            return quick;
+        }
+        let _alone = self.shared_memory.write();
+        attempt(Manner::Frugal, &(Arc::new(FairSpillPool::new(self.context.options.tuning.plan_bytes)) as _))
+    }
+
+    fn block_on<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let cancelled = async {
-            while !self.control.is_cancelled() {
+            while !self.context.options.control.is_cancelled() {
                 tokio::time::sleep(CANCEL_POLL).await;
             }
         };
         self.runtime()?.block_on(async {
             tokio::select! {
-                rows = run => rows,
+                result = work => result,
                 () = cancelled => Err(Error::Cancelled),
             }
         })
     }
 
-    fn session(&self) -> &SessionState {
-        self.session.get_or_init(|| {
-            let mut config = SessionConfig::new().with_target_partitions(rayon::current_num_threads());
+    fn session(&self, manner: Manner) -> &SessionState {
+        self.sessions[manner as usize].get_or_init(|| {
+            // With one partition DataFusion always joins by hash.
+            let partitions = if manner == Manner::Quick { rayon::current_num_threads() } else { 2 };
+            let mut config = SessionConfig::new().with_target_partitions(partitions);
+            let options = config.options_mut();
+            options.optimizer.prefer_hash_join = manner == Manner::Quick;
+            let merge_bytes = &mut options.execution.sort_spill_reservation_bytes;
+            *merge_bytes = (self.context.options.tuning.plan_bytes / partitions / 32).min(*merge_bytes);
             // Our scans can't use filters, so working them out would be wasted.
-            config.options_mut().optimizer.enable_join_dynamic_filter_pushdown = false;
-            config.options_mut().optimizer.enable_topk_dynamic_filter_pushdown = false;
-            config.options_mut().optimizer.enable_aggregate_dynamic_filter_pushdown = false;
+            options.optimizer.enable_join_dynamic_filter_pushdown = false;
+            options.optimizer.enable_topk_dynamic_filter_pushdown = false;
+            options.optimizer.enable_aggregate_dynamic_filter_pushdown = false;
             // It guesses which expressions can be NULL in two ways, and refuses a plan where they differ.
-            config.options_mut().execution.skip_physical_aggregate_schema_check = true;
+            options.execution.skip_physical_aggregate_schema_check = true;
             // Merging filters again would undo the order that keeps a conversion from the rows that can't take it.
             let mut rules = PhysicalOptimizer::new().rules;
             rules.retain(|rule| !rule.name().starts_with("FilterPushdown"));
@@ -78,6 +133,13 @@ impl Executor {
         });
         runtime.as_ref().map_err(Error::clone)
     }
+}
+
+/// Each plan has spill files of its own, which go when it ends.
+fn task_context(session: &SessionState, memory: &Arc<dyn MemoryPool>) -> Result<Arc<TaskContext>> {
+    let files = DiskManagerBuilder::default().with_temp_file_factory(Arc::new(PlanFiles::default()));
+    let resources = RuntimeEnvBuilder::new().with_memory_pool(memory.clone()).with_disk_manager_builder(files);
+    Ok(Arc::new(TaskContext::from(session).with_runtime(resources.build_arc()?)))
 }
 
 impl Drop for Executor {

@@ -84,16 +84,13 @@ impl Index {
     }
 
     pub fn find(&self, keys: &[ArrayRef]) -> Matches {
-        let partners = match &self.structure {
+        let partners: Vec<u32> = match &self.structure {
             Structure::Empty => {
                 let rows = keys.first().map_or(0, |key| key.len());
-                return Matches { found: BooleanBuffer::new_unset(rows), partners: vec![0; rows].into() };
+                return Matches::new(BooleanBuffer::new_unset(rows), vec![0; rows]);
             }
             Structure::Bitmap(packing, set) => {
-                return Matches {
-                    found: bits(&packing.codes(keys), |code| set.contains(code)),
-                    partners: Vec::new().into(),
-                };
+                return Matches::new(bits(&packing.codes(keys), |code| set.contains(code)), Vec::new());
             }
             Structure::Array(packing, array) => {
                 let row = |code: &u64| array.get(*code as usize).map_or(NO_ROW, |row| row.wrapping_sub(1));
@@ -102,6 +99,6 @@ impl Index {
             Structure::Codes(packing, table) => table.find(&packing.codes(keys)),
             Structure::Bytes(table) => table.find(keys),
         };
-        Matches { found: bits(&partners, |partner| partner != NO_ROW), partners: partners.into() }
+        Matches::new(bits(&partners, |partner| partner != NO_ROW), partners)
     }
 }

@@ -1,6 +1,7 @@
 //! A table's rows meeting a lookup, and the expressions that read what they find.
 
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use arrow::array::{ArrayRef, AsArray, BooleanArray, RecordBatch, UInt32Array};
@@ -13,12 +14,17 @@ use datafusion::datasource::{MemTable, provider_as_source};
 use datafusion::logical_expr::{
     ColumnarValue, Expr, LogicalPlanBuilder, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility, ident,
 };
+use rayon::prelude::*;
 
+use super::bucket::Bucket;
+use super::build::Finder;
 use super::by_row::ByRow;
-use super::definition::{Finder, numbered};
-use super::{Executor, Lookup, Source};
+use super::definition::with_row_id;
+use super::slab::part_of;
+use super::{Executor, Lookup, Slab, Source};
 use crate::error::{Error, Result};
-use crate::table::{Scan, View, row_id};
+use crate::spill::Shelf;
+use crate::table::{Scan, View};
 use crate::values::Term;
 
 /// For each row of a batch, whether it has a partner, and which.
@@ -26,6 +32,14 @@ pub(crate) struct Matches {
     pub(super) found: BooleanBuffer,
     /// Empty if the lookup has nothing to fetch.
     pub(super) partners: arrow::buffer::ScalarBuffer<u32>,
+    /// The partners' columns, unless they are the lookup's own.
+    pub(super) columns: Option<Arc<[ArrayRef]>>,
+}
+
+impl Matches {
+    pub(super) fn new(found: BooleanBuffer, partners: Vec<u32>) -> Self {
+        Self { found, partners: partners.into(), columns: None }
+    }
 }
 
 #[derive(Debug)]
@@ -36,11 +50,13 @@ pub(crate) struct Probe {
     pub keys: Vec<Term>,
     /// The plain plan's result.
     joined: OnceLock<Result<ByRow>>,
+    /// What each part's rows found in a lookup's buckets.
+    met: OnceLock<Result<Shelf>>,
 }
 
 impl Probe {
     pub fn new(lookup: Arc<Lookup>, from: View, keys: Vec<Term>) -> Self {
-        Self { lookup, from, keys, joined: OnceLock::new() }
+        Self { lookup, from, keys, joined: OnceLock::new(), met: OnceLock::new() }
     }
 
     /// Whether the row has a partner. Never NULL.
@@ -70,7 +86,24 @@ impl Probe {
     /// Whether partners are found by row id, so that the keys needn't be evaluated while judging.
     pub fn is_by_row(&self) -> bool {
         !self.lookup.context.is_tuned()
+            || self.is_by_part()
             || matches!(self.lookup.source, Source::Duplicates { .. } | Source::PerRow { .. })
+    }
+
+    /// Whether those partners are read a part at a time.
+    pub fn is_by_part(&self) -> bool {
+        self.lookup.is_spilled()
+    }
+
+    /// The partners of the part that has this row.
+    pub fn by_part(&self, row: u64) -> Result<Slab> {
+        let shelf = match (&self.lookup.built()?.finder, self.met.get()) {
+            (Finder::ByPart(shelf), _) => shelf,
+            (_, Some(met)) => met.as_ref().map_err(Error::clone)?,
+            _ => return Err(Error::rule("a lookup was used before it was joined")),
+        };
+        let table = &self.from.relation.table;
+        Slab::read(shelf, table, part_of(table, row), &self.lookup.types())
     }
 
     pub fn by_row(&self) -> Result<&ByRow> {
@@ -91,17 +124,36 @@ impl Probe {
     pub fn gather(&self, matches: &Matches, column: Option<usize>) -> Result<ArrayRef> {
         let Some(column) = column else { return Ok(Arc::new(BooleanArray::from(matches.found.clone()))) };
         let partners = UInt32Array::new(matches.partners.clone(), Some(NullBuffer::new(matches.found.clone())));
-        Ok(take(&self.lookup.columns()?[column], &partners, None)?)
+        let columns = matches.columns.as_deref().unwrap_or(&self.lookup.built()?.columns);
+        Ok(take(&columns[column], &partners, None)?)
     }
 
-    /// In the plain plan, finds every row's partner with a join.
+    /// Finds every row's partner ahead of the pass, if the lookup has no index.
     pub(super) fn join(&self, executor: &Executor) {
-        if let Ok(built) = self.lookup.built()
-            && let Finder::Join(keys) = &built.finder
-            && self.joined.get().is_none()
-        {
-            drop(self.joined.set(self.join_with(keys, executor)));
+        match self.lookup.built().map(|built| &built.finder) {
+            Ok(Finder::Join(keys)) if self.joined.get().is_none() => {
+                drop(self.joined.set(self.join_with(keys, executor)));
+            }
+            Ok(Finder::Buckets { shelf, count, has_unique_keys }) if self.met.get().is_none() => {
+                let met = self.meet(shelf, *count);
+                has_unique_keys.fetch_or(matches!(met, Ok((_, true))) && self.lookup.context.is_tuned(), Relaxed);
+                drop(self.met.set(met.map(|(partners, _)| partners)));
+            }
+            _ => {}
         }
+    }
+
+    /// The partners by part, and whether the lookup's keys are unique.
+    fn meet(&self, theirs: &Shelf, buckets: usize) -> Result<(Shelf, bool)> {
+        let (ours, partners) = (self.lookup.scatter(&self.scan(), buckets)?, Shelf::default());
+        let meet = |number| {
+            self.lookup.context.options.control.proceed()?;
+            let bucket = Bucket::read(theirs, number, self.lookup.types().len())?;
+            bucket.meet(&ours, number, false, &self.from.relation.table, &|part, piece| partners.put(part, piece))?;
+            Ok::<_, Error>(bucket.has_unique_keys())
+        };
+        let is_unique = (0..buckets).into_par_iter().map(meet).try_reduce(|| true, |a, b| Ok(a && b))?;
+        Ok((partners, is_unique))
     }
 
     fn join_with(&self, keys: &RecordBatch, executor: &Executor) -> Result<ByRow> {
@@ -127,7 +179,13 @@ impl Probe {
 
     /// The keys and then the row id.
     pub(super) fn scan(&self) -> Scan {
-        numbered(&self.from, self.keys.iter().chain([&row_id()]))
+        match self.lookup.source {
+            // Checks with different filters share such a probe, and no value makes its keys fail.
+            Source::Rows { .. } if self.lookup.context.is_tuned() => {
+                with_row_id(&View::whole(self.from.relation.clone()), &self.keys)
+            }
+            _ => with_row_id(&self.from, &self.keys),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::AsArray;
+use arrow::array::{ArrayRef, AsArray};
 use arrow::datatypes::{DataType, Int64Type};
 use assay_model::builtin::DatasetMatch;
 use assay_model::{Function, counted};
@@ -136,18 +136,21 @@ impl Mismatches {
     /// For each compared column, how many rows differ in it from the one row with their key; empty if none do.
     pub fn changes(&self) -> Result<Vec<u64>> {
         let mut counts = Vec::new();
-        let changed = self.probe.lookup.columns()?.get(3);
-        for differences in changed.into_iter().flat_map(|rows| rows.as_binary::<i64>().iter().flatten()) {
-            counts.resize(differences.len(), 0);
-            counts.iter_mut().zip(differences).for_each(|(count, differs)| *count += u64::from(*differs));
+        for batch in self.probe.lookup.batches()? {
+            for differences in batch?.get(3).into_iter().flat_map(|rows| rows.as_binary::<i64>().iter().flatten()) {
+                counts.resize(differences.len(), 0);
+                counts.iter_mut().zip(differences).for_each(|(count, differs)| *count += u64::from(*differs));
+            }
         }
         Ok(counts)
     }
 
     /// The reference's rows that are left over.
     pub fn missing(&self) -> Result<u64> {
-        let balances = self.probe.lookup.columns()?[1].as_primitive::<Int64Type>();
-        Ok(balances.iter().flatten().map(|balance| balance.max(0).unsigned_abs()).sum())
+        let left_over = |batch: Vec<ArrayRef>| -> u64 {
+            batch[1].as_primitive::<Int64Type>().iter().flatten().map(|balance| balance.max(0).unsigned_abs()).sum()
+        };
+        self.probe.lookup.batches()?.map(|batch| batch.map(left_over)).sum()
     }
 }
 

@@ -52,7 +52,8 @@ impl Rule for Rolling {
         let outputs = outputs.into_iter().enumerate().map(|(place, output)| output.alias(format!("output{place}")));
         let plan = windows.over(Scan::new(binder.view(), scanned).plan()?)?.project(outputs)?.build()?;
 
-        let probe = binder.probe(Source::PerRow { plan }, NullKeys::NeverMatch, Vec::new());
+        let probe =
+            binder.probe(Source::PerRow { plan, view: binder.view().clone() }, NullKeys::NeverMatch, Vec::new());
         let failure =
             format!("end a window of {} rows where {} is not {}", self.rows, measured.wording, bounds.wording);
         Ok(BoundCheck {

@@ -78,7 +78,8 @@ pub(crate) fn cell(binder: &mut Binder, template: &Template) -> Result<Arc<Figur
 fn violations(verdict: Expr) -> BoundCheck {
     let returned = probes_in([&verdict]).pop();
     BoundCheck::rows(verdict.is_true(), "are returned by the query").concluding(move |found| {
-        let has_keys = returned.iter().any(|probe| probe.lookup.columns().is_ok_and(|ranks| !ranks[0].is_empty()));
+        let batches = returned.iter().flat_map(|probe| probe.lookup.batches()).flatten();
+        let has_keys = batches.flatten().any(|ranks| !ranks[0].is_empty());
         let note = "the query returned rows, but their `merge_on` values are those of no checked row";
         Ok(Conclusion {
             notes: Vec::from_iter((has_keys && found.tally.failed == 0).then(|| note.to_owned())),

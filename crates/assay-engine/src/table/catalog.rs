@@ -92,9 +92,13 @@ impl<'a> Needs<'a> {
     }
 
     pub fn load(self, context: &Arc<Context>) -> Catalog {
+        let mut text_bytes = context.options.tuning.text_bytes;
         let load = |(name, wanted): (String, Wanted)| {
             let relation = context.options.control.proceed().and(wanted.source).and_then(|source| {
-                let table = source.load(&Vec::from_iter(wanted.columns), &LoadOptions::default())?;
+                let mut options = LoadOptions::default();
+                options.memory = options.memory.min(text_bytes);
+                let table = source.load(&Vec::from_iter(wanted.columns), &options)?;
+                text_bytes -= table.bytes_in_memory();
                 Ok(Arc::new(Relation::new(&name, table, context)))
             });
             (name, relation)

@@ -16,4 +16,4 @@ pub(crate) use relation::{Batch, Relation};
 pub(crate) use row_set::{RowSet, TableRows};
 pub(crate) use scan::Scan;
 pub(crate) use subtotals::Role;
-pub(crate) use view::{Selected, View};
+pub(crate) use view::{Selected, Selection, View};

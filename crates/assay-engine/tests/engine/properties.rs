@@ -36,8 +36,16 @@ fn agree(seed: u64, sizes: std::ops::Range<usize>, colliding_mask: u64) {
         sources[1],
         oracle::CUSTOM_RULES
     );
-    let starved = Tuning { cache_bytes: 0, evidence_bytes: rng.usize(..20_000), hash_mask: colliding_mask };
-    let ways = [(Plan::Plain, Tuning::default()), (Plan::Tuned, Tuning::default()), (Plan::Tuned, starved)];
+    let starved =
+        Tuning { cache_bytes: 0, evidence_bytes: rng.usize(..20_000), hash_mask: colliding_mask, ..Tuning::default() };
+    let spilled =
+        Tuning { text_bytes: 0, lookup_bytes: rng.usize(..2) * count * 100, bucket_bytes: count * 50, ..starved };
+    let ways = [
+        (Plan::Plain, Tuning::default()),
+        (Plan::Tuned, Tuning::default()),
+        (Plan::Tuned, starved),
+        (if seed.is_multiple_of(4) { Plan::Plain } else { Plan::Tuned }, spilled),
+    ];
     let results = ways.map(|(plan, tuning)| {
         let context = format!("seed {seed}, {kinds:?}, {plan:?}, {tuning:?}\n{project}");
         let judged = judge(folder.path(), &project, &Options { plan, tuning, ..Options::default() });
