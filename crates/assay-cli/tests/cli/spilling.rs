@@ -25,7 +25,7 @@ tables:
       - {rule: same_amount}
       - {rule: no_more_than_booked}
       - {rule: aggregate, with: {column: amount, function: sum, max: 150, group_by: [id]}}
-      - {rule: rolling, with: {column: amount, function: sum, rows: 3, order_by: [id], max: 280}}
+      - {rule: rolling, with: {column: amount, function: sum, rows: 3, order_by: [id], max: 200}}
       - {rule: dataset_match, gate: warn, with: {table: ledger, key: [id], columns: [amount]}}
   ledger: {source: ledger.csv}
 rules:

@@ -24,6 +24,8 @@ use crate::error::{Error, Result};
 use crate::spill::{PlanFiles, stream_windows};
 
 const CANCEL_POLL: Duration = Duration::from_millis(50);
+/// A merge holds a few batches of every run, and wide rows would make those too large.
+const FRUGAL_BATCH_ROWS: usize = 512;
 
 pub(crate) struct Executor {
     context: Arc<Context>,
@@ -38,7 +40,7 @@ pub(crate) struct Executor {
 enum Manner {
     /// With hash joins, which can't spill.
     Quick,
-    /// For a plan that ran out of memory: alone, and with joins that sort.
+    /// For a plan that ran out of memory: alone, in small batches, and with joins that sort.
     Frugal,
 }
 
@@ -108,6 +110,9 @@ impl Executor {
             // With one partition DataFusion always joins by hash.
             let partitions = if manner == Manner::Quick { rayon::current_num_threads() } else { 2 };
             let mut config = SessionConfig::new().with_target_partitions(partitions);
+            if manner == Manner::Frugal {
+                config = config.with_batch_size(FRUGAL_BATCH_ROWS);
+            }
             let options = config.options_mut();
             options.optimizer.prefer_hash_join = manner == Manner::Quick;
             let merge_bytes = &mut options.execution.sort_spill_reservation_bytes;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use arrow::array::{RecordBatch, RecordBatchOptions};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use assay_io::BATCH_ROWS;
 use assay_io::convert::widen;
 use async_trait::async_trait;
 use datafusion::catalog::{Session, TableProvider};
@@ -27,6 +28,7 @@ use super::View;
 use super::subtotals::{Role, subtotal};
 use super::view::Selection;
 use crate::error::Result;
+use crate::spill::piece::compact;
 use crate::values::Term;
 
 /// Named expressions over a view's rows.
@@ -123,8 +125,21 @@ impl fmt::Debug for Reader {
     }
 }
 
+/// The pieces are copies, as DataFusion charges a slice for all the text that it points into.
+fn split(batch: DataFusionResult<RecordBatch>, most_rows: usize) -> Vec<DataFusionResult<RecordBatch>> {
+    match batch {
+        Ok(batch) if most_rows < BATCH_ROWS && batch.num_columns() > 0 => {
+            let slice = |start| batch.slice(start, most_rows.min(batch.num_rows() - start));
+            let copy =
+                |rows: RecordBatch| RecordBatch::try_new(rows.schema(), rows.columns().iter().map(compact).collect());
+            (0..batch.num_rows()).step_by(most_rows).map(|start| Ok(copy(slice(start))?)).collect()
+        }
+        whole => vec![whole],
+    }
+}
+
 impl DataSource for Reader {
-    fn open(&self, partition: usize, _: Arc<TaskContext>) -> DataFusionResult<SendableRecordBatchStream> {
+    fn open(&self, partition: usize, context: Arc<TaskContext>) -> DataFusionResult<SendableRecordBatchStream> {
         let (selection, Scan { schema, roles, .. }) = (self.selection.clone(), self.scan.clone());
         let parts = (partition..self.scan.view.relation.table.parts().len()).step_by(self.partitions);
         let selected = parts.flat_map(move |part| {
@@ -140,6 +155,8 @@ impl DataSource for Reader {
             let options = RecordBatchOptions::new().with_row_count(Some(rows));
             Ok(RecordBatch::try_new_with_options(schema.clone(), columns.iter().map(widen).collect(), &options)?)
         });
+        let most_rows = context.session_config().batch_size();
+        let batches = batches.flat_map(move |batch| split(batch, most_rows));
         Ok(Box::pin(RecordBatchStreamAdapter::new(self.scan.schema.clone(), futures::stream::iter(batches))))
     }
 
