@@ -90,13 +90,17 @@ impl Options {
         assay_engine::Options {
             tables: self.tables.clone(),
             checks: self.checks.clone(),
-            now: self.now.unwrap_or_else(Utc::now),
+            now: self.time(),
             plan: self.plan,
             control: self.control.clone(),
             sample: self.sample,
             tuning: self.tuning(),
             ..assay_engine::Options::default()
         }
+    }
+
+    pub(crate) fn time(&self) -> DateTime<Utc> {
+        self.now.unwrap_or_else(Utc::now)
     }
 
     pub(crate) fn actor(&self) -> String {

@@ -42,6 +42,8 @@ pub struct Tried {
     pub preview: Preview,
     /// For each of those rows, its place in the table from 1, and its verdict.
     pub verdicts: Vec<(u64, Verdict)>,
+    /// If it could not be evaluated, the cause in words that quote no value, as a language model may be told it.
+    pub error_without_values: Option<String>,
 }
 
 /// The columns of a table, and up to `rows` of its first rows.
@@ -73,11 +75,33 @@ pub fn try_check(project: &Project, options: &Options, shown: usize) -> Result<T
     }
     let data = judged.table();
     let number = |place: &Place| data.parts()[place.part].first_row + (place.batch * assay_io::BATCH_ROWS) as u64 + 1;
+    let is_error = result.status == assay_model::Status::Error;
     Ok(Tried {
+        error_without_values: is_error.then(|| error_without_values(project, options, &result)).transpose()?,
         result,
         preview: read(data, &Vec::from_iter(chosen.iter().map(|(place, row, _)| (*place, *row))))?,
         verdicts: chosen.iter().map(|(place, row, verdict)| (number(place) + *row as u64, *verdict)).collect(),
     })
+}
+
+/// The engine quotes no value of a sensitive column, so the check is tried again with every column marked so.
+fn error_without_values(project: &Project, options: &Options, result: &CheckReport) -> Result<String, Error> {
+    if result.missing_column.is_some() {
+        return Ok(result.message.clone());
+    }
+    let (model, mut masked) = (project.model(), project.model().clone());
+    for name in options.tables.iter().flat_map(|name| model.tables_read_by(&model.tables[name])) {
+        let table = &mut masked.tables[&name];
+        let names = Source::open(&table.source, &table.columns).map(|source| source.names().to_vec());
+        for column in names.unwrap_or_default() {
+            let declared = table.columns.keys().find(|known| assay_sql::loosely_equal(known, &column)).cloned();
+            table.columns.entry(declared.unwrap_or(column)).or_default().sensitive = true;
+        }
+    }
+    let (report, _) = sample::judge(&masked, options)?;
+    let mut checks = report.tables.into_iter().flat_map(|table| table.checks);
+    let again = checks.find(|check| check.name == result.name && check.status == result.status);
+    Ok(again.map_or_else(|| "it could not be evaluated".to_owned(), |check| check.message))
 }
 
 /// What a check made of each row that was judged, in source order.

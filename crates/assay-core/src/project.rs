@@ -42,6 +42,12 @@ impl Project {
         Self::read(path.as_ref(), None)
     }
 
+    /// Like [`Project::load_unchecked`], with the registry in the store at this URL.
+    #[doc(hidden)]
+    pub fn load_unchecked_with_store(path: &Path, store: Option<&str>) -> Result<Self, Error> {
+        Self::read(path, store)
+    }
+
     fn read(path: &Path, store: Option<&str>) -> Result<Self, Error> {
         refuse_data_file(path)?;
         let path = project_file(path);
@@ -100,6 +106,12 @@ pub fn project_file(path: &Path) -> PathBuf {
 /// A project's tables and rules as they are written, for a registry.
 pub fn written_project(path: &Path) -> Result<WrittenProject, Error> {
     WrittenProject::load(&project_file(path), &Disk::default()).map_err(Error::Invalid)
+}
+
+/// One of a project's rules as it is written.
+pub fn written_rule(path: &Path, name: &str) -> Result<RuleDefinition, Error> {
+    let rules = written_project(path)?.rules;
+    rules.get(name).cloned().ok_or_else(|| crate::selection::unknown("the project has no rule", name, rules.keys()))
 }
 
 /// A project that was resolved by other means than files.

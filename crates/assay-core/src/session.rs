@@ -6,7 +6,7 @@ use assay_engine::JudgedRows;
 use assay_model::{Project, Report};
 use chrono::{DateTime, Utc};
 
-use crate::history::{Address, Entry, Recorder};
+use crate::history::{Address, Entry, Recorder, source_columns};
 use crate::violations::{self, RecordFile, Tally};
 use crate::{Error, Options};
 
@@ -22,6 +22,7 @@ pub(crate) struct Session<'a> {
 pub(crate) struct Written {
     /// One for each table. `None` unless the history has the evidence.
     tallies: Option<Vec<Tally>>,
+    columns: Vec<Option<Vec<assay_store::SourceColumn>>>,
     evidence: Option<String>,
     pub errors: Vec<String>,
 }
@@ -34,7 +35,7 @@ impl<'a> Session<'a> {
         if let Some(path) = &options.violations {
             violations::validate(path, project)?;
         }
-        let now = options.now.unwrap_or_else(Utc::now);
+        let now = options.time();
         let address = Address::for_run(&project.root, options)?;
         Ok(Self { project, options, now, recorder: address.map(|address| Arc::new(Recorder::new(address, now))) })
     }
@@ -73,6 +74,7 @@ impl<'a> Session<'a> {
         let [asked, evidence] = files.map(|file| file.map(|file| file.and_then(RecordFile::commit)));
         Ok(Written {
             tallies: (!matches!(evidence, Some(Err(_)))).then_some(tallies),
+            columns: rows.iter().map(|rows| Some(source_columns(rows.as_ref()?.table()))).collect(),
             evidence: evidence.is_some().then_some(evidence_name),
             errors: [asked, evidence].into_iter().flatten().filter_map(Result::err).map(|it| it.to_string()).collect(),
         })
@@ -97,7 +99,20 @@ impl<'a> Session<'a> {
         };
         let (by, evidence) = (self.options.actor(), written.evidence.clone());
         let (project, is_partial) = (self.project, !self.options.checks.is_empty());
-        recorder.record(report, Entry { project, command, by, is_finished, is_partial, evidence, tallies, loads })
+        recorder.record(
+            report,
+            Entry {
+                project,
+                command,
+                by,
+                is_finished,
+                is_partial,
+                evidence,
+                tallies,
+                columns: &written.columns,
+                loads,
+            },
+        )
     }
 
     /// Records how the commits of a recorded [`Command::Run`] went.

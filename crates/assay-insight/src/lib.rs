@@ -1,6 +1,6 @@
 //! What can be learnt from data and from its history: profiles, checks to propose, drift and upkeep.
 //!
-//! Nothing here judges a row or opens the store. The caller measures what is proposed with the engine, and brings the
+//! Nothing here judges a row or reads the history. The caller measures what is proposed with the engine, and brings the
 //! history.
 
 pub mod ai;

@@ -79,6 +79,26 @@ impl Name {
         self.0.last().is_some_and(|word| words.contains(&word.as_str()))
     }
 
+    /// Whether its last words are all of `other`'s.
+    pub fn ends_as(&self, other: &Self) -> bool {
+        !other.0.is_empty() && self.0.ends_with(&other.0)
+    }
+
+    pub fn has_beginning(&self, beginnings: &[&str]) -> bool {
+        self.0.iter().any(|word| beginnings.iter().any(|beginning| word.starts_with(beginning)))
+    }
+
+    /// Whether up to three of its words in a row spell one of `phrases`.
+    pub fn has_phrase(&self, phrases: &[&str]) -> bool {
+        (1..=3).flat_map(|length| self.0.windows(length)).any(|words| phrases.contains(&words.concat().as_str()))
+    }
+
+    /// Whether both stand for the same thing, as `teamID` and `teamkey` do. Two of `id` don't.
+    pub fn identifies_as(&self, other: &Self) -> bool {
+        let stem = |name: &Self| name.id_stem().unwrap_or_else(|| name.clone()).joined();
+        !stem(self).is_empty() && stem(self) == stem(other)
+    }
+
     /// Also where words are run together, as in `availqty`.
     fn has_ending(&self, words: &[&str]) -> bool {
         // `account` is no count.
@@ -127,7 +147,8 @@ impl Name {
     pub fn names(&self, table: &Self) -> bool {
         let (stem, table) = (self.id_stem().unwrap_or_else(|| self.clone()), table.joined());
         (0..stem.0.len()).map(|first| singular(&stem.0[first..].concat())).any(|tail| {
-            tail == table || (self.is_id() && tail.len() >= 3 && table.len() > tail.len() + 2 && table.starts_with(&tail))
+            tail == table
+                || (self.is_id() && tail.len() >= 3 && table.len() > tail.len() + 2 && table.starts_with(&tail))
         })
     }
 
@@ -142,6 +163,11 @@ impl Name {
 fn singular(word: &str) -> String {
     let cut = |ending, with: &str| word.strip_suffix(ending).map(|stem| format!("{stem}{with}"));
     let is_singular = word.ends_with("ss") || word.ends_with("us");
-    let endings = [("ovies", "ovie"), ("ies", "y"), ("sses", "ss"), ("ches", "ch"), ("xes", "x"), ("uses", "us"), ("s", "")];
-    endings.into_iter().find_map(|(ending, with)| cut(ending, with)).filter(|_| !is_singular).unwrap_or_else(|| word.into())
+    let endings =
+        [("ovies", "ovie"), ("ies", "y"), ("sses", "ss"), ("ches", "ch"), ("xes", "x"), ("uses", "us"), ("s", "")];
+    endings
+        .into_iter()
+        .find_map(|(ending, with)| cut(ending, with))
+        .filter(|_| !is_singular)
+        .unwrap_or_else(|| word.into())
 }

@@ -34,10 +34,12 @@ mod xlsx;
 pub use cells::Cells;
 pub use column::ColumnInfo;
 pub use error::IoError;
+pub use files::has_data_extension;
 pub use limits::{MAX_COLUMNS, MAX_NESTING, MAX_ROW_BYTES, MAX_WORKBOOK_BYTES};
 pub use load::LoadOptions;
 pub use source::Source;
 pub use table::{Batches, Part, Table};
+pub use text::NULL_WORDS;
 pub use vector::vectorized;
 
 /// The rows in every batch of a part but its last.

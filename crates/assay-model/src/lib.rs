@@ -32,4 +32,4 @@ pub use report::{
 };
 pub use schema::json_schema;
 pub use value::{Age, ColumnType, Percent};
-pub use yaml::{read_yaml, to_yaml};
+pub use yaml::{read_yaml, to_yaml, to_yaml_line};

@@ -8,6 +8,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/001_runs.sql"),
     include_str!("../migrations/002_registry.sql"),
     include_str!("../migrations/003_schedules.sql"),
+    include_str!("../migrations/004_profiles.sql"),
 ];
 
 /// The newest schema that this release reads and writes.

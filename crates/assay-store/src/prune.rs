@@ -30,12 +30,14 @@ impl Store {
     }
 
     /// Forgets the evidence and examples of runs that started before `time`. Their counts and decisions stay.
+    /// Profiles of that age go too.
     pub async fn prune_evidence(&self, time: DateTime<Utc>) -> Result<(), StoreError> {
         self.prune(
             time,
             &[
                 "UPDATE reports SET examples = NULL \
              WHERE examples IS NOT NULL AND run IN (SELECT number FROM runs WHERE started_at < $1)",
+                "DELETE FROM profiles WHERE taken_at < $1",
                 "UPDATE runs SET evidence = NULL WHERE evidence IS NOT NULL AND started_at < $1",
             ],
         )

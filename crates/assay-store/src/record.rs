@@ -7,7 +7,7 @@ use serde_json::Value;
 use sqlx::AnyConnection;
 
 use crate::sql::{Field, digest, insert, storable, word};
-use crate::{Store, StoreError};
+use crate::{SourceColumn, Store, StoreError};
 
 /// A run to record.
 #[derive(Clone, Debug)]
@@ -34,6 +34,8 @@ pub struct NewRun<'a> {
 pub struct NewTable {
     /// The table's settings in force.
     pub definition: Value,
+    /// The source's columns, if it could be read.
+    pub columns: Option<Vec<SourceColumn>>,
     /// One for each of the report's checks.
     pub checks: Vec<NewCheck>,
     /// One for each of the report's sources.
@@ -151,8 +153,7 @@ pub(crate) fn series(table: &str, metric: &str) -> String {
     digest(&format!("{table}\0{metric}"))
 }
 
-const TABLES: &str =
-    "run_tables (run, place, name, started_at, gate, score, staged, filtered, accepted, rejected, definition)";
+const TABLES: &str = "run_tables (run, place, name, started_at, gate, score, staged, filtered, accepted, rejected, definition, source_columns)";
 const CHECKS: &str = "run_checks (run, table_place, place, name, rule, rule_version, definition, status, evaluated, \
                       failed, unknown_rows, score, violations, threshold, max_failed)";
 const SOURCES: &str = "run_sources (run, table_place, place, path, bytes, modified, row_count, digest, violations)";
@@ -161,7 +162,7 @@ const SOURCES: &str = "run_sources (run, table_place, place, path, bytes, modifi
 struct Rows {
     /// Sorted, so that two runs that bring the same new definitions can't deadlock on them.
     definitions: BTreeMap<String, String>,
-    tables: Vec<[Field; 11]>,
+    tables: Vec<[Field; 12]>,
     checks: Vec<[Field; 15]>,
     sources: Vec<[Field; 9]>,
     metrics: Vec<[Field; 4]>,
@@ -173,6 +174,7 @@ impl Rows {
         let started_at = new.report.started_at;
         for (table_place, (table, more)) in new.report.tables.iter().zip(&new.tables).enumerate() {
             let definition = rows.define(&more.definition);
+            let columns = more.columns.as_ref().map_or(Field::Text(None), |it| rows.define(&serde_json::json!(it)));
             rows.tables.push([
                 run.into(),
                 table_place.into(),
@@ -185,6 +187,7 @@ impl Rows {
                 table.rows.map(|rows| rows.accepted).into(),
                 table.rows.map(|rows| rows.rejected).into(),
                 definition,
+                columns,
             ]);
             for (place, (check, more)) in table.checks.iter().zip(&more.checks).enumerate() {
                 let definition = rows.define(&more.definition);

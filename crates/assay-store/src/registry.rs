@@ -5,6 +5,14 @@ use assay_model::definition::RuleDefinition;
 use crate::{Store, StoreError, sql};
 
 impl Store {
+    /// The latest approved version of every rule, by name.
+    pub async fn approved_rules(&self) -> Result<Vec<(String, RuleDefinition)>, StoreError> {
+        let newest = "SELECT name, definition FROM versions v WHERE kind = 'rule' AND version = \
+                      (SELECT MAX(version) FROM versions WHERE kind = 'rule' AND name = v.name AND status = 'approved') \
+                      ORDER BY name";
+        self.db().all(sql!(newest)).await?.iter().map(|row| Ok((row.get("name")?, row.json("definition")?))).collect()
+    }
+
     /// An approved version of a rule, by default its latest, with the version's number.
     pub async fn approved_rule(
         &self,

@@ -1,9 +1,11 @@
 //! One file for each command. Each gives its exit code.
 
+mod ai;
 mod check;
 mod completions;
 mod explain;
 mod history;
+mod insight;
 mod rejects;
 mod replay;
 mod rules;
@@ -40,6 +42,19 @@ pub enum Command {
     History(history::TableArgs),
     /// Forget old evidence or old runs
     Prune(history::PruneArgs),
+    /// Write a first project for the data files in a folder
+    Init(insight::InitArgs),
+    /// Describe a table's columns
+    Profile(insight::ProfileArgs),
+    /// Propose checks for a table
+    Suggest(insight::SuggestArgs),
+    /// Draft rules with a language model
+    #[command(subcommand)]
+    Ai(ai::Command),
+    /// List sudden changes in recent runs
+    Drift(insight::DriftArgs),
+    /// List the rules and checks that want attention
+    Upkeep(insight::UpkeepArgs),
     /// Find the mistakes in a project, without reading any data
     Validate(validate::Args),
     /// List the rules, or explain one
@@ -76,6 +91,12 @@ impl Command {
             Self::Rejects(args) => rejects::run(args),
             Self::History(args) => history::table(args),
             Self::Prune(args) => history::prune(args),
+            Self::Init(args) => insight::init(args),
+            Self::Profile(args) => insight::profile(args),
+            Self::Suggest(args) => insight::suggest(args),
+            Self::Ai(command) => ai::run(command),
+            Self::Drift(args) => insight::drift(args),
+            Self::Upkeep(args) => insight::upkeep(args),
             Self::Validate(args) => validate::run(args),
             Self::Rules(args) => rules::run(args),
             Self::Explain(args) => explain::run(args),

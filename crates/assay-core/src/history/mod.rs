@@ -12,7 +12,7 @@ use chrono::{DateTime, Utc};
 pub use connection::store_location;
 pub(crate) use connection::{Address, Connection};
 pub use prune::{Pruned, Retention};
-pub(crate) use recorder::{Entry, Recorder, current_user};
+pub(crate) use recorder::{Entry, Recorder, current_user, source_columns};
 
 use crate::Error;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use assay_model::{Project, Report, TableReport};
-use assay_store::{NewCheck, NewRun, NewSource, NewTable};
+use assay_store::{NewCheck, NewRun, NewSource, NewTable, SourceColumn};
 use chrono::{DateTime, Utc};
 use serde_json::json;
 
@@ -27,6 +27,7 @@ pub(crate) struct Entry<'a> {
     pub is_partial: bool,
     pub evidence: Option<String>,
     pub tallies: &'a [Tally],
+    pub columns: &'a [Option<Vec<SourceColumn>>],
     /// Each source file's id as a load; none where they were not worked out.
     pub loads: &'a [Vec<String>],
 }
@@ -65,7 +66,11 @@ impl Recorder {
             is_finished: entry.is_finished,
             is_partial: entry.is_partial,
             evidence: entry.evidence,
-            tables: tables.map(table).collect(),
+            tables: tables
+                .map(table)
+                .zip(entry.columns)
+                .map(|(table, it)| NewTable { columns: it.clone(), ..table })
+                .collect(),
         };
         let connection = self.connection()?;
         connection.call(connection.store.record(&run))
@@ -118,7 +123,19 @@ fn describe(project: &Project, report: &TableReport, tally: &Tally, loads: &[Str
         "max_rejected": table.max_rejected,
         "publish_mode": table.publish.as_ref().map(|publish| publish.mode),
     });
-    NewTable { definition, checks: checks.collect(), sources: sources.collect() }
+    NewTable { definition, columns: None, checks: checks.collect(), sources: sources.collect() }
+}
+
+/// A source's columns. Text has no sizes of number, so a load with only whole amounts is of the same type as any.
+pub(crate) fn source_columns(table: &assay_io::Table) -> Vec<SourceColumn> {
+    let column = |(place, name): (usize, &String)| {
+        let column_type = table.column(place).filter(|info| !info.all_null).map(|info| match &info.data_type {
+            found if info.inferred && found.is_numeric() => "number".to_owned(),
+            found => assay_io::convert::type_name(found),
+        });
+        SourceColumn { name: name.clone(), column_type }
+    };
+    table.names().iter().enumerate().map(column).collect()
 }
 
 /// Each table with its sensitive columns, from which a later reader can tell what a check's figures may give away.

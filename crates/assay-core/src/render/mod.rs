@@ -2,6 +2,7 @@
 
 mod history;
 mod html;
+mod insight;
 mod junit;
 mod notes;
 mod page;
@@ -13,6 +14,7 @@ mod wording;
 
 pub use history::{pruned, runs, stored_run, table_history};
 pub use html::html;
+pub use insight::{chores, draft, drift, marked, profile, started, suggestions};
 pub use junit::junit;
 pub use rejects::{rejects, replayed};
 pub use rule_tests::tested;

@@ -22,7 +22,7 @@ pub(crate) use value::{Kind, Value, each_value};
 use crate::{ReadError, Stop};
 
 /// The bytes of one table's parsed text that stay in memory. The rest goes to a temporary file.
-const MEMORY: usize = 128 << 20;
+pub(crate) const MEMORY: usize = 128 << 20;
 
 /// Reads a table, and describes each of its columns.
 pub fn profile(table: &assay_model::Table, now: DateTime<Utc>, stop: Stop) -> Result<Profile, ReadError> {

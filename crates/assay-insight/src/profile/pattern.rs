@@ -40,7 +40,8 @@ impl Pattern {
     pub fn of(text: &str) -> Self {
         let classes: Vec<_> = text.chars().map(Class::of).collect();
         let mut runs = classes.chunk_by(|one, other| one == other);
-        let piece = |run: &[Class]| (run[0], (run[0] != Class::Letter && run.len() <= LONGEST_RUN).then_some(run.len()));
+        let piece =
+            |run: &[Class]| (run[0], (run[0] != Class::Letter && run.len() <= LONGEST_RUN).then_some(run.len()));
         let pieces = runs.by_ref().take(MOST_PIECES).map(piece).collect();
         Self { pieces, is_cut: runs.next().is_some() }
     }

@@ -83,6 +83,18 @@ pub struct ValueCount {
     pub rows: u64,
 }
 
+impl Profile {
+    /// Masks the columns that have been marked `sensitive` since it was taken.
+    pub fn mask(&mut self, sensitive: &[String]) {
+        for column in self.columns.iter_mut().filter(|column| !column.sensitive) {
+            if sensitive.iter().any(|marked| assay_sql::covers(marked, &column.name)) {
+                column.mask();
+                self.hints.clear();
+            }
+        }
+    }
+}
+
 impl ColumnProfile {
     /// Marks it sensitive, and forgets all that tells of its values.
     pub fn mask(&mut self) {

@@ -84,6 +84,12 @@ impl Summary {
         }
     }
 
+    /// The share of its texts that pass a test, among the sampled rows.
+    pub fn share_of_texts(&self, test: impl Fn(&str) -> bool) -> f64 {
+        let texts = || self.sample.iter().flatten().filter_map(Value::text);
+        texts().filter(|text| test(text)).count() as f64 / texts().count().max(1) as f64
+    }
+
     pub fn distinct_count(&self) -> u64 {
         self.distinct.count(self.present)
     }

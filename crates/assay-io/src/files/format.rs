@@ -87,6 +87,11 @@ fn name(format: FileFormat) -> String {
     format!("{format:?}").to_lowercase()
 }
 
+/// Whether a file's name ends as those of a format that can be read do.
+pub fn has_data_extension(path: &str) -> bool {
+    by_extension(path).is_some()
+}
+
 fn by_extension(path: &str) -> Option<FileFormat> {
     let path = path.to_ascii_lowercase();
     let mut extensions = path.rsplit('.').take(path.matches('.').count());

@@ -16,6 +16,7 @@ use arrow::array::{ArrayRef, DictionaryArray, Int32Array, StringArray};
 pub(crate) use chunks::{Chunk, Chunking, PADDING};
 pub(crate) use gather::Gatherer;
 pub(crate) use pack::{Packer, Span};
+pub use profile::NULL_WORDS;
 pub(crate) use profile::Profile;
 
 use crate::IoError;

@@ -10,7 +10,7 @@ use crate::error::{counted, quoted};
 use crate::raw::Raw;
 
 /// What other tools write for a missing value.
-const NULL_WORDS: [&str; 14] =
+pub const NULL_WORDS: [&str; 14] =
     ["NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "Null", "(null)", "None", "nil", "NaN", "nan", "\\N"];
 
 // The kinds of cell, as bits.

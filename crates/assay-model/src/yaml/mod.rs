@@ -19,7 +19,7 @@ use serde_json::json;
 pub use foreign::read_yaml;
 pub(crate) use scalar::Scalar;
 pub(crate) use wrappers::{At, Later};
-pub use write::to_yaml;
+pub use write::{to_yaml, to_yaml_line};
 
 use crate::{Diagnostic, DiagnosticLevel, Location, limits};
 

@@ -18,6 +18,11 @@ pub fn to_yaml(value: &Value) -> String {
     text
 }
 
+/// A value as YAML on one line, however long.
+pub fn to_yaml_line(value: &Value) -> String {
+    flow(value, &mut Vec::new())
+}
+
 /// Writes whole lines. `path` holds the keys that lead to `value`.
 fn block<'a>(value: &'a Value, path: &mut Vec<&'a str>, indent: usize, out: &mut String) {
     let margin = " ".repeat(indent);

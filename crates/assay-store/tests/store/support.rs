@@ -49,6 +49,7 @@ pub fn report(id: &str, at: DateTime<Utc>, table: &str, checks: usize, failed: u
 
 pub fn new_run<'a>(report: &'a Report, rule_text: &str) -> NewRun<'a> {
     let table = |table: &TableReport| NewTable {
+        columns: None,
         definition: json!({"key": ["id"]}),
         checks: table
             .checks
