@@ -12,7 +12,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::http::{Call, Result};
 use crate::worker::Workers;
-use crate::{alerts, audit, authoring, metrics, people, registry, results, runs};
+use crate::{alerts, audit, authoring, insight, metrics, people, registry, results, runs};
 
 /// How a server is to run.
 pub struct Config {
@@ -48,6 +48,7 @@ pub(crate) struct App {
     pub alerts: alerts::Alerts,
     pub columns: authoring::KnownColumns,
     pub door: people::Door,
+    pub drift: insight::KnownDrift,
     pub metrics: metrics::Metrics,
     pub queue: runs::Queue,
     pub results: results::Results,
@@ -56,9 +57,24 @@ pub(crate) struct App {
 
 impl App {
     pub(crate) fn new(config: Config, url: String, store: Store) -> Self {
-        let (stopping, tasks, alerts, columns, door, metrics, queue, results, snapshots) = Default::default();
+        let (stopping, tasks, alerts, columns, door, drift, metrics, queue, results, snapshots) = Default::default();
         let workers = Workers::new(&config);
-        Self { config, url, store, workers, stopping, tasks, alerts, columns, door, metrics, queue, results, snapshots }
+        Self {
+            config,
+            url,
+            store,
+            workers,
+            stopping,
+            tasks,
+            alerts,
+            columns,
+            door,
+            drift,
+            metrics,
+            queue,
+            results,
+            snapshots,
+        }
     }
 
     pub(crate) async fn setting<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {

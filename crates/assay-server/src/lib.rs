@@ -9,6 +9,7 @@ mod audit;
 mod authoring;
 mod demo;
 mod http;
+mod insight;
 mod metrics;
 mod pace;
 mod people;
@@ -30,6 +31,7 @@ fn routes() -> http::Routes {
     people::routes(&mut routes);
     registry::routes(&mut routes);
     authoring::routes(&mut routes);
+    insight::routes(&mut routes);
     runs::routes(&mut routes);
     results::routes(&mut routes);
     alerts::routes(&mut routes);

@@ -1,3 +1,4 @@
-//! Real servers on loopback, for the other crates' tests.
+//! Servers on loopback, for the other crates' tests.
 
+pub mod model;
 pub mod postgres;

@@ -72,15 +72,11 @@ impl Assistant {
 
     /// Adds the model's own ideas to a table's suggestions. If it has none that run, a note says why.
     pub fn add_to(&self, suggestions: &mut Suggestions, project: &Project, options: &Options) -> Result<(), Error> {
-        let (table, references) = (suggestions.table.as_str(), suggestions.linked_tables(ai::MOST_REFERENCES));
-        let brief = self.brief(project, table, &references, options)?;
-        let existing = table_of(project, table)?.checks.iter().map(|check| check.name.clone());
-        let known: Vec<_> = existing.chain(suggestions.checks.iter().map(|it| it.name.clone())).collect();
-        let try_rule = |rule| ready(outcome(project, table, &rule, options));
-        let (checks, notes) = wait(ai::suggest(&self.model, &brief, &known, try_rule), options)?;
-        suggestions.checks.extend(checks);
-        suggestions.notes.extend(notes);
-        Ok(())
+        let (table, references) = (suggestions.table.clone(), suggestions.linked_tables(ai::MOST_REFERENCES));
+        let brief = self.brief(project, &table, &references, options)?;
+        let existing = table_of(project, &table)?.checks.iter().map(|check| check.name.clone()).collect();
+        let try_rule = |rule| ready(outcome(project, &table, &rule, options));
+        wait(ai::suggest(&self.model, &brief, existing, suggestions, try_rule), options)
     }
 
     fn brief(&self, project: &Project, table: &str, references: &[String], options: &Options) -> Result<Brief, Error> {

@@ -69,10 +69,11 @@ pub fn init(folder: &Path, options: &Options) -> Result<Started, Error> {
 
     let mut entries = Vec::new();
     for ((found, reading), survey) in readings.into_iter().zip(surveys.values()) {
-        let references = likeliest_references(survey, surveys.keys().map(String::as_str));
+        let (references, note) =
+            likeliest_references(&found.table, &survey.columns(), surveys.keys().map(String::as_str));
         let references: Vec<_> = references.into_iter().map(|name| &surveys[name]).collect();
         let mut suggestions = measured(&project, &found.table, survey, &references, &[], options)?;
-        suggestions.notes.extend_from_slice(survey.hints());
+        suggestions.notes.extend(survey.hints().iter().cloned().chain(note));
         // Checks that between them could reject every row would block the gate on this very data.
         if suggestions.checks.iter().map(|it| it.failed).sum::<u64>() >= survey.rows() {
             suggestions.checks.iter_mut().filter(|it| it.failed > 0).for_each(|it| it.check.gate = Some(Gate::Warn));

@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 
 use assay_insight::ReadError;
-use assay_insight::suggest::{
-    Candidate, MOST_REFERENCES, Suggestions, Survey, candidates, fitting, likeliest_references,
-};
+use assay_insight::suggest::{Candidate, Suggestions, Survey, candidates, fitting, likeliest_references};
 use assay_model::definition::RuleDefinition;
 use assay_model::{Binding, Body, Builtin, Check, Rule, Status};
 use indexmap::IndexMap;
@@ -23,11 +21,9 @@ pub fn suggest(
 ) -> Result<Suggestions, Error> {
     let (model, now, stop) = (project.model(), options.time(), || options.control.is_cancelled());
     let survey = Survey::of(table_of(project, table)?, now, &stop)?;
-    let (mut references, mut notes) = (Vec::new(), Vec::new());
-    if model.tables.len() > MOST_REFERENCES + 1 {
-        notes.push(format!("links were looked for in the {MOST_REFERENCES} likeliest tables"));
-    }
-    for name in likeliest_references(&survey, model.tables.keys().map(String::as_str)) {
+    let (others, note) = likeliest_references(table, &survey.columns(), model.tables.keys().map(String::as_str));
+    let (mut references, mut notes) = (Vec::new(), Vec::from_iter(note));
+    for name in others {
         match Survey::of_keys(&model.tables[name], now, &stop) {
             Ok(reference) => references.push(reference),
             Err(ReadError::Stopped) => return Err(Error::Cancelled),

@@ -70,22 +70,30 @@ impl Model {
     /// `url` is what comes before `/chat/completions`.
     pub fn new(url: &str, name: &str, key: Option<String>, timeout_seconds: u32) -> Result<Self, AiError> {
         let invalid = |why: &str| AiError::Invalid(why.to_owned());
-        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let mut url = url.ok_or_else(|| invalid("the model's URL should look like http://localhost:8080/v1"))?;
-        if !url.username().is_empty() || url.password().is_some() {
-            return Err(invalid("the model's URL can't hold a user or a password; give it a key"));
-        } else if name.trim().is_empty() {
+        let url = Self::endpoint(url)?;
+        if name.trim().is_empty() {
             return Err(invalid("the model needs a name"));
         } else if !(1..=600).contains(&timeout_seconds) {
             return Err(invalid("the model's time-out should be from 1 to 600 seconds"));
         }
-        url.set_path(&format!("{}/chat/completions", url.path().trim_end_matches('/')));
         let timeout = Duration::from_secs(timeout_seconds.into());
         // A redirect would send the schemas somewhere that nobody chose.
         let client = Client::builder().timeout(timeout).redirect(redirect::Policy::none()).build();
         let client = client.map_err(|error| AiError::Failed(format!("cannot make an HTTP client: {error}")))?;
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         Ok(Self { client, url, name: name.to_owned(), key, timeout })
+    }
+
+    /// Where requests go, if `url` is one that may be stored and shown.
+    pub fn endpoint(url: &str) -> Result<Url, AiError> {
+        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let mut url =
+            url.ok_or(AiError::Invalid("the model's URL should look like http://localhost:8080/v1".into()))?;
+        if !url.username().is_empty() || url.password().or(url.query()).is_some() {
+            return Err(AiError::Invalid("the model's URL can't hold a password or a query; give it a key".into()));
+        }
+        url.set_path(&format!("{}/chat/completions", url.path().trim_end_matches('/')));
+        Ok(url)
     }
 
     pub(super) async fn answer(&self, messages: &[Message]) -> Result<String, AiError> {

@@ -15,7 +15,7 @@ pub use client::{AiError, Model};
 pub use prompt::Brief;
 
 use crate::profile::{Profile, profile_with};
-use crate::suggest::{Suggestion, SuggestionKind, why_sensitive};
+use crate::suggest::{Suggestion, SuggestionKind, Suggestions, why_sensitive};
 use crate::{ReadError, Stop};
 
 /// How often an answer goes back with its mistake.
@@ -93,22 +93,22 @@ pub async fn draft<E: From<AiError>, T: Future<Output = Result<Outcome, E>>>(
     }
 }
 
-/// Asks once for row-level rules that `known` checks don't cover. Gives those that run, and notes on the others.
+/// Asks once for row-level rules beyond the `existing` checks and those `found`. Adds the ones that run, and notes on
+/// the others.
 pub async fn suggest<E, T: Future<Output = Result<Outcome, E>>>(
     model: &Model,
     brief: &Brief,
-    known: &[String],
+    mut existing: Vec<String>,
+    found: &mut Suggestions,
     try_rule: impl Fn(RuleDefinition) -> T,
-) -> Result<(Vec<Suggestion>, Vec<String>), E> {
+) -> Result<(), E> {
+    let Suggestions { checks: found, notes, .. } = found;
+    existing.extend(found.iter().map(|suggestion| suggestion.name.clone()));
     let asked = async {
-        let text = model.answer(&brief.for_ideas(IDEAS, known)?).await?;
+        let text = model.answer(&brief.for_ideas(IDEAS, &existing)?).await?;
         answer::rules(&text, Level::Row, None).map_err(|mistake| AiError::NoRule { answers: 1, mistake })
     };
-    let rules = match asked.await {
-        Ok(rules) => rules,
-        Err(error) => return Ok((Vec::new(), vec![error.to_string()])),
-    };
-    let (mut found, mut notes) = (Vec::<Suggestion>::new(), Vec::new());
+    let rules = asked.await.inspect_err(|error| notes.push(error.to_string())).unwrap_or_default();
     for (name, rule) in rules.into_iter().take(IDEAS) {
         match tried(brief, &rule, &try_rule).await? {
             Ok(_) if found.iter().any(|earlier| earlier.name == name) => {}
@@ -122,7 +122,7 @@ pub async fn suggest<E, T: Future<Output = Result<Outcome, E>>>(
             Err(mistake) => notes.push(format!("the model's rule {name} was dropped: {mistake}")),
         }
     }
-    Ok((found, notes))
+    Ok(())
 }
 
 async fn tried<E, T: Future<Output = Result<Outcome, E>>>(

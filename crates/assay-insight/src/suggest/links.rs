@@ -9,7 +9,7 @@ use super::{Candidate, SuggestionKind, Survey};
 use crate::names::Name;
 
 /// The most tables that one table's links are looked for in.
-pub const MOST_REFERENCES: usize = 50;
+const MOST_REFERENCES: usize = 50;
 /// The most tables that one column is tried against.
 const MOST_GUESSES: usize = 3;
 /// Fewer of a column's values than this, in a sample of a large key, tell nothing.
@@ -24,15 +24,22 @@ enum Evidence {
     Values,
 }
 
-/// Of `tables`, those that `table`'s links are looked for in: first the ones that its columns name.
-pub fn likeliest_references<'a>(table: &Survey, tables: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut tables: Vec<_> = tables.filter(|name| *name != table.table).collect();
+/// Of `tables`, those that the links of a table with these `columns` are looked for in: first the ones that its
+/// columns name. A note says if any is left out.
+pub fn likeliest_references<'a>(
+    table: &str,
+    columns: &[String],
+    tables: impl Iterator<Item = &'a str>,
+) -> (Vec<&'a str>, Option<String>) {
+    let (mut tables, columns) = (Vec::from_iter(tables.filter(|name| *name != table)), Name::of_columns(columns));
     tables.sort_by_cached_key(|name| {
         let noun = Name::of_table(name);
-        Reverse(table.columns.iter().any(|column| column.name.names(&noun) || column.name.alludes_to(&noun)))
+        Reverse(columns.iter().any(|column| column.names(&noun) || column.alludes_to(&noun)))
     });
+    let note = (tables.len() > MOST_REFERENCES)
+        .then(|| format!("links were looked for in the {MOST_REFERENCES} likeliest tables"));
     tables.truncate(MOST_REFERENCES);
-    tables
+    (tables, note)
 }
 
 pub(super) fn candidates(table: &Survey, references: &[&Survey]) -> Vec<Candidate> {

@@ -16,7 +16,7 @@ use assay_model::CheckReport;
 use assay_model::definition::CheckDefinition;
 use serde_json::Value;
 
-pub use links::{MOST_REFERENCES, likeliest_references};
+pub use links::likeliest_references;
 pub use rules::fitting;
 pub(crate) use secrets::why_sensitive;
 pub use shapes::{SensitiveColumn, Suggestion, SuggestionKind, Suggestions};

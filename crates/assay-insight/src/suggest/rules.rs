@@ -21,5 +21,6 @@ pub fn fitting(table: &Survey, rule: &Rule) -> Option<Candidate> {
     let with = rule.column_slots().map(column).collect::<Option<Map<_, _>>>().filter(|with| !with.is_empty())?;
     let purpose = rule.description.as_ref().map(|purpose| format!(" {purpose}")).unwrap_or_default();
     let reason = format!("The slots of the rule {} fit these columns.{purpose}", rule.name);
-    Some(Candidate::new(SuggestionKind::Rule, &rule.name, with.into(), 0.8, reason))
+    let question = Some(format!("rule {}", rule.name));
+    Some(Candidate { question, ..Candidate::new(SuggestionKind::Rule, &rule.name, with.into(), 0.8, reason) })
 }

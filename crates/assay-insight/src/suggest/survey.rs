@@ -80,6 +80,11 @@ impl Survey {
         self.rows
     }
 
+    /// The names of the columns that were read.
+    pub fn columns(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.title.clone()).collect()
+    }
+
     /// Settings that the data seems to call for.
     pub fn hints(&self) -> &[String] {
         &self.hints

@@ -51,7 +51,7 @@ pub(super) async fn sample(call: Call, query: SampleQuery, _: Nothing) -> Result
     look(&call, &*call.app.registry().await?, &query.table, rows as usize).await
 }
 
-pub(super) async fn columns_of(call: &Call, registry: &Snapshot, name: &str) -> Result<Arc<[DataColumn]>> {
+pub(crate) async fn columns_of(call: &Call, registry: &Snapshot, name: &str) -> Result<Arc<[DataColumn]>> {
     let table = registry.table(&call.me, name)?;
     let revisions = (table.revision, table.versions.approved().map(|version| version.info.version));
     let is_fresh = |known: &&Known| known.revisions == revisions && known.read_at.elapsed() < KEPT_FOR;

@@ -6,9 +6,10 @@ mod shapes;
 mod tasks;
 mod trial;
 
-pub(crate) use columns::KnownColumns;
+pub(crate) use columns::{KnownColumns, columns_of};
+pub(crate) use shapes::TryRule;
 pub(crate) use tasks::{Look, RunTests, TryCheck, TryChecks};
-pub(crate) use trial::{MOST_ROWS, run_tests};
+pub(crate) use trial::{MOST_ROWS, run_tests, try_rule};
 
 use crate::http::Routes;
 use crate::people::Role::{Author, Viewer};

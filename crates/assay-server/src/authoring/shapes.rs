@@ -75,6 +75,8 @@ pub(crate) struct Trial {
     pub columns: Vec<DataColumn>,
     /// Up to 50 rows of each verdict: failed ones first, then unknown ones.
     pub rows: Vec<TrialRow>,
+    #[serde(skip)]
+    pub error_without_values: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -44,7 +44,7 @@ pub(crate) async fn try_rule(call: &Call, TryRule { definition, table, with, row
     let draft = Draft::table(&table).rule(&definition, &with);
     let Composed { written: project, model } = call.app.registry().await?.compose(&call.me, draft)?;
     let task = TryCheck(TryChecks { project, table, rows: sample_size(rows)? });
-    let Tried { result, preview, verdicts } = call.app.workers.call(task).await?;
+    let Tried { result, preview, verdicts, error_without_values } = call.app.workers.call(task).await?;
 
     let slots = model.rules.get(DRAFT).into_iter().flat_map(|rule| rule.column_slots());
     let slots: Vec<_> = slots.map(|slot| (slot, with.get(slot).and_then(|it| it.as_str()).unwrap_or(slot))).collect();
@@ -63,7 +63,13 @@ pub(crate) async fn try_rule(call: &Call, TryRule { definition, table, with, row
     let rows = preview.rows.iter().zip(verdicts);
     let rows =
         rows.map(|(cells, (row, verdict))| TrialRow { row, verdict, test_row: test_row(cells), cells: cells.clone() });
-    Ok(Trial { result, table_rows: preview.table_rows, rows: rows.collect(), columns: preview.columns })
+    Ok(Trial {
+        result,
+        table_rows: preview.table_rows,
+        rows: rows.collect(),
+        columns: preview.columns,
+        error_without_values,
+    })
 }
 
 fn literal(column: &DataColumn, cell: Option<&str>) -> Literal {

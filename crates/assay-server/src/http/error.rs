@@ -68,6 +68,10 @@ impl Error {
         Self::stale(format!("{what} has changed since you loaded it; load it again, and repeat your change"))
     }
 
+    pub(crate) fn is_forbidden(&self) -> bool {
+        self.status == StatusCode::FORBIDDEN
+    }
+
     /// Says what it is about.
     pub(crate) fn about(self, subject: impl fmt::Display) -> Self {
         Self { message: format!("{subject}: {}", self.message), ..self }

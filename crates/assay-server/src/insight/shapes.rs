@@ -1,28 +1,11 @@
 //! The requests and answers of profiles, suggestions, AI drafts, drift and upkeep.
 //!
-//! | route | role | request | answer |
-//! | --- | --- | --- | --- |
-//! | `GET /tables/{table}/profile` | viewer | [`ProfileQuery`] | `Page<Profile>`, newest first; empty before the first |
-//! | `POST /tables/{table}/profile` | author | no body | `Profile`, read now and recorded |
-//! | `POST /tables/{table}/suggestions` | author | [`SuggestionRequest`] | `Suggestions` |
-//! | `GET /ai` | viewer | | [`AiState`] |
-//! | `POST /ai/draft` | author | [`AiRequest`] | [`AiDraft`]; 409 while AI is off, 429 or 503 if the model fails |
-//! | `GET`, `PUT /settings/ai` | admin | [`AiSettings`] | [`AiSettings`] |
-//! | `GET /drift` | viewer | [`DriftQuery`] | `Page<Drift>`, newest first |
-//! | `GET /upkeep` | viewer | [`UpkeepQuery`] | `Page<Chore>`, gravest kind first |
-//!
-//! `Profile`, `Suggestions`, `Drift` and `Chore` are in the `shapes.rs` files of `assay-insight`.
+//! `Profile`, `Suggestions`, `AiDraft`, `Drift` and `Chore` are in `assay-insight`.
 
+use assay_model::Level;
 use assay_model::definition::RuleDefinition;
-use assay_model::{CheckReport, Level};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-/// A table.
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct InsightTable {
-    pub table: String,
-}
 
 /// Which of a table's recorded profiles to list.
 #[derive(Deserialize, JsonSchema)]
@@ -52,7 +35,7 @@ pub(crate) struct AiState {
     pub send_values: bool,
 }
 
-/// The OpenAI-compatible endpoint that drafts rules. Its key, if it needs one, is the server's `ASSAY_AI_KEY`.
+/// The OpenAI-compatible endpoint that drafts rules.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AiSettings {
@@ -61,6 +44,8 @@ pub(crate) struct AiSettings {
     pub url: String,
     /// The model's name at that endpoint.
     pub model: String,
+    /// `${NAME}`, for the variable of the server's environment that holds its key, if it needs one.
+    pub key: Option<String>,
     /// Also send the ranges and commonest values of columns that are not sensitive.
     pub send_values: bool,
     /// How long to wait for each answer, from 1 to 600.
@@ -82,19 +67,6 @@ pub(crate) struct AiRequest {
     pub references: Vec<String>,
     /// The rule to improve. Its owner, settings and tests are kept.
     pub rule: Option<RuleDefinition>,
-}
-
-/// A rule that the model wrote and that runs. It is not saved.
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct AiDraft {
-    /// A name for it.
-    pub name: String,
-    /// Each of its slots is named after the column that it stands for.
-    pub rule: RuleDefinition,
-    /// What it would fail, on a sample of the table.
-    pub trial: CheckReport,
-    /// The mistakes in earlier answers that went back to the model.
-    pub repairs: Vec<String>,
 }
 
 /// Which sudden changes to list.

@@ -102,6 +102,15 @@ impl Snapshot {
         })
     }
 
+    /// A table that is only to be read, with its masks.
+    pub(crate) fn reference(&self, person: &Person, name: &str) -> Result<WrittenTable> {
+        let table = self.table(person, name)?;
+        let mut definition = TableDefinition { columns: unchecked(table.definition()).columns, ..Default::default() };
+        self.mask(person, name, &mut definition);
+        let connection = Connection { publish: None, quarantine: None, ..table.connection.clone() };
+        Ok(WrittenTable { connection, schedule: None, definition })
+    }
+
     /// What a job writes must not depend on a draft, so the service goes by the approved masks alone.
     pub(super) fn mask(&self, person: &Person, table: &str, definition: &mut TableDefinition) {
         let mut columns: Vec<_> = self.sensitive_in(definition).cloned().collect();

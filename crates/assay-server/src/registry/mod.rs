@@ -29,7 +29,7 @@ pub(crate) use load::Snapshots;
 pub(crate) use push::import;
 pub(crate) use shapes::TablePath;
 pub use shapes::{Export, Push, PushTarget, Pushed, PushedVersion, SubjectKind, VersionStatus};
-pub(crate) use snapshot::Snapshot;
+pub(crate) use snapshot::{RegisteredTable, Snapshot};
 pub(crate) use standalone::DRAFT;
 
 use crate::http::Routes;

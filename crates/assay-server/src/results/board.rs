@@ -87,7 +87,7 @@ impl Board {
     }
 
     /// A table that the person may read, whether it is registered or only the command line has run it.
-    pub(super) async fn require(&self, app: &App, person: &Person, table: &str) -> Result<&Standing> {
+    pub(crate) async fn require(&self, app: &App, person: &Person, table: &str) -> Result<&Standing> {
         if self.standings.contains_key(table) && !self.is_removed(table) && person.may_read(table) {
             return Ok(self.standing(table));
         }

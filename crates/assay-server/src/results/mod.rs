@@ -66,7 +66,7 @@ impl Default for Results {
 }
 
 /// Does blocking work on the history and its evidence. These are Assay's own files, so it takes no worker process.
-async fn with_history<T: Send + 'static>(
+pub(crate) async fn with_history<T: Send + 'static>(
     app: &App,
     work: impl FnOnce(&History) -> std::result::Result<T, assay_core::Error> + Send + 'static,
 ) -> Result<T> {
@@ -89,7 +89,7 @@ async fn blocking<T: Send + 'static>(
 }
 
 /// A parameter that counts from 1.
-fn bounded(name: &str, given: Option<u32>, default: u32, most: u32) -> Result<u32> {
+pub(crate) fn bounded(name: &str, given: Option<u32>, default: u32, most: u32) -> Result<u32> {
     Some(given.unwrap_or(default))
         .filter(|count| (1..=most).contains(count))
         .ok_or_else(|| Error::invalid(format!("`{name}` must be from 1 to {most}")))

@@ -4,7 +4,7 @@ use assay_core::Error;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{Context, Task};
-use crate::{authoring, results, runs};
+use crate::{authoring, insight, results, runs};
 
 type Answer = Result<Box<RawValue>, Error>;
 type Entry = (&'static str, fn(&RawValue, &Context) -> Answer);
@@ -14,6 +14,9 @@ const TASKS: &[Entry] = &[
     entry::<authoring::RunTests>(),
     entry::<authoring::TryCheck>(),
     entry::<authoring::TryChecks>(),
+    entry::<insight::DescribeTables>(),
+    entry::<insight::Suggest>(),
+    entry::<insight::TakeProfile>(),
     entry::<results::Replay>(),
     entry::<runs::RunTable>(),
 ];

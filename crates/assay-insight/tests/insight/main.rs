@@ -1,0 +1,4 @@
+//! The statistics, on made-up histories.
+
+mod drift;
+mod threshold;
