@@ -43,3 +43,22 @@ export function useColumnsOfEach(tables: readonly string[]) {
 export function fetchColumns(table: string) {
   return queryClient.fetchQuery(columnsQuery(table));
 }
+
+export function useBuiltins() {
+  return useQuery({
+    queryKey: ["builtins"],
+    queryFn: () => allPages((query) => http.GET("/api/v1/builtins", { params: { query } })),
+    staleTime: Infinity,
+  });
+}
+
+export function useTagNames(): string[] {
+  const { data } = useQuery({
+    queryKey: ["get", "tag-names"],
+    queryFn: async () => {
+      const tags = await allPages((query) => http.GET("/api/v1/tags", { params: { query } }));
+      return tags.map(({ name }) => name);
+    },
+  });
+  return data ?? NONE;
+}

@@ -35,3 +35,8 @@ export function usePaging(limit = PAGE_SIZE): Paging {
   const page = Math.max(1, Number.parseInt(text) || 1);
   return { limit, offset: (page - 1) * limit, setOffset: (offset) => setText(String(offset / limit + 1)) };
 }
+
+/** The part of a request's query that names the page. */
+export function pageOf({ limit, offset }: Paging) {
+  return { limit, offset };
+}

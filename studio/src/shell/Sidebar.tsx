@@ -1,13 +1,23 @@
-import { BookCheck, GitPullRequestArrow, LayoutDashboard, Settings, Table2 } from "lucide-react";
-import { Link, NavLink } from "react-router";
+import { BookCheck, CircleUser, GitPullRequestArrow, LayoutDashboard, LogOut, Monitor, Moon, Settings, Sun, Table2, UserCog } from "lucide-react";
+import { Link, NavLink, useNavigate } from "react-router";
+
+import { api } from "../api/client";
+import { Button, Menu } from "../ui";
+import { Finder } from "./Finder";
+import { useMe } from "./session";
+import { applyTheme } from "./theme";
 
 export function Sidebar() {
+  const me = useMe();
+  const reviews = api.useQuery("get", "/api/v1/reviews", { params: { query: { limit: 1 } } });
+  const waiting = reviews.data?.total ?? 0;
   return (
     <aside className="sidebar">
       <Link to="/" className="brand">
         <img src="/icon.svg" alt="" />
         Assay
       </Link>
+      <Finder />
       <nav aria-label="Main">
         <NavLink to="/" end>
           <LayoutDashboard />
@@ -24,12 +34,42 @@ export function Sidebar() {
         <NavLink to="/reviews">
           <GitPullRequestArrow />
           Reviews
+          {waiting > 0 && <span className="count">{waiting}</span>}
         </NavLink>
-        <NavLink to="/admin">
-          <Settings />
-          Admin
-        </NavLink>
+        {me.may("admin") && (
+          <NavLink to="/admin">
+            <Settings />
+            Admin
+          </NavLink>
+        )}
       </nav>
+      <AccountMenu />
     </aside>
+  );
+}
+
+function AccountMenu() {
+  const me = useMe();
+  const navigate = useNavigate();
+  // Loading the page again drops all that this person was shown.
+  const signOut = api.useMutation("post", "/api/v1/auth/sign-out", {
+    meta: { readOnly: true },
+    onSuccess: () => window.location.assign("/"),
+  });
+  return (
+    <Menu
+      items={[
+        { label: "Account and tokens", icon: UserCog, onSelect: () => void navigate("/account") },
+        { label: "Light theme", icon: Sun, onSelect: () => applyTheme("light") },
+        { label: "Dark theme", icon: Moon, onSelect: () => applyTheme("dark") },
+        { label: "System theme", icon: Monitor, onSelect: () => applyTheme("system") },
+        { label: "Sign out", icon: LogOut, onSelect: () => signOut.mutate({}) },
+      ]}
+    >
+      <Button variant="ghost" icon={CircleUser}>
+        <span className="truncate">{me.name}</span>
+        {me.name !== me.role && <span className="hint">{me.role}</span>}
+      </Button>
+    </Menu>
   );
 }

@@ -1,7 +1,9 @@
 import { createBrowserRouter } from "react-router";
 
+import { adminRoutes } from "../admin/routes";
 import { resultRoutes } from "../results/routes";
 import { reviewRoutes } from "../reviews/routes";
+import { ruleRoutes } from "../rules/routes";
 import { tableRoutes } from "../tables/routes";
 import { Loading } from "../ui";
 import { Crashed, NotFound } from "./Fallbacks";
@@ -15,7 +17,7 @@ export const router = createBrowserRouter([
     children: [
       {
         ErrorBoundary: Crashed,
-        children: [...resultRoutes, ...tableRoutes, ...reviewRoutes, { path: "*", Component: NotFound }],
+        children: [...resultRoutes, ...tableRoutes, ...ruleRoutes, ...reviewRoutes, ...adminRoutes, { path: "account", lazy: async () => ({ Component: (await import("../account/Account")).Account }) }, { path: "*", Component: NotFound }],
       },
     ],
   },

@@ -30,9 +30,9 @@ const STATUSES: Partial<Record<Tone, string[]>> = {
 };
 
 /** The status of a check, gate, row, job or version. */
-export function StatusBadge({ status }: { status: string }) {
+export function StatusBadge({ status, version }: { status: string; version?: number }) {
   const tone = (Object.keys(STATUSES) as Tone[]).find((tone) => STATUSES[tone]?.includes(status));
-  return <Badge tone={tone}>{words(status)}</Badge>;
+  return <Badge tone={tone}>{version ? `${words(status)} v${version}` : words(status)}</Badge>;
 }
 
 export function SeverityBadge({ severity }: { severity: string }) {

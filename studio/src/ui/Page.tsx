@@ -102,3 +102,13 @@ export function Disclosure({ title, hint, open, children }: DisclosureProps) {
     </details>
   );
 }
+
+/** A line above a list: what it holds, then the actions. */
+export function Toolbar({ hint, children }: { hint: ReactNode; children?: ReactNode }) {
+  return (
+    <div className="row">
+      <p className="muted grow">{hint}</p>
+      {children}
+    </div>
+  );
+}

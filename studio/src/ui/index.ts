@@ -10,3 +10,4 @@ export * from "./States";
 export * from "./Tabs";
 export * from "./Text";
 export * from "./ValueInput";
+export * from "./Settings";
