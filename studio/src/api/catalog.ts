@@ -31,6 +31,20 @@ function columnsQuery(table: string) {
   });
 }
 
+export function useColumnsQuery(table: string) {
+  return useQuery(columnsQuery(table));
+}
+
+/** Has the server read the source again. */
+export async function refreshColumns(table: string) {
+  const params = { path: { table }, query: { refresh: true } };
+  try {
+    await http.GET("/api/v1/tables/{table}/columns", { params });
+  } finally {
+    await queryClient.resetQueries({ queryKey: ["columns", table] });
+  }
+}
+
 /** A table's columns; none while they load, or if it can't be read. */
 export function useColumns(table: string | undefined) {
   return useQuery(columnsQuery(table ?? "")).data ?? NONE;
@@ -61,4 +75,11 @@ export function useTagNames(): string[] {
     },
   });
   return data ?? NONE;
+}
+
+/** Each table's name, after the patterns that cover several. */
+export function useTablePatterns(): string[] {
+  const names = useTableNames();
+  const prefixes = names.flatMap((name) => [...name.matchAll(/\./g)].map(({ index }) => `${name.slice(0, index)}.*`));
+  return ["*", ...new Set(prefixes), ...names];
 }

@@ -10,18 +10,18 @@ export function usePathPart(name: string): string {
 }
 
 /** State kept in the query string, so that the view has a link. Changing it returns to the first page. */
-export function useQueryState(name: string, fallback = ""): [string, (value: string) => void] {
+export function useQueryState(name: string, fallback = "") {
   const [params] = useSearchParams();
   const navigate = useNavigate();
-  function set(value: string) {
+  function set(value: string, { keepsPage = false } = {}) {
     // Read afresh, so that two changes in one event both hold.
     const next = new URLSearchParams(window.location.search);
-    next.delete("page");
+    if (!keepsPage) next.delete("page");
     if (value === fallback) next.delete(name);
     else next.set(name, value);
     void navigate({ search: next.toString() }, { replace: true, preventScrollReset: true, flushSync: true });
   }
-  return [params.get(name) ?? fallback, set];
+  return [params.get(name) ?? fallback, set] as const;
 }
 
 export interface Paging {

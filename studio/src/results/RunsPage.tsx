@@ -3,8 +3,8 @@ import { X } from "lucide-react";
 
 import { api } from "../api/client";
 import { usePaging, useQueryState } from "../lib/address";
-import { Button, Loaded, Page, Segmented } from "../ui";
-import { useQueryChoice } from "./parts/lists";
+import { Button, Loaded, Page, Segmented, Tabs } from "../ui";
+import { useQueryChoice } from "../lib/lists";
 import { RunsTable } from "./RunsTable";
 
 const GATES = [
@@ -12,6 +12,10 @@ const GATES = [
   { value: "open", label: "Open" },
   { value: "blocked", label: "Blocked" },
 ];
+
+export function RunTabs() {
+ return <Tabs label="Runs" tabs={[{ to: "/runs", label: "Results" }, { to: "/jobs", label: "Queue" }]} />;
+}
 
 export function RunsPage() {
   const [table, setTable] = useQueryState("table");
@@ -24,7 +28,7 @@ export function RunsPage() {
     { placeholderData: keepPreviousData, refetchInterval: 30_000 },
   );
   return (
-    <Page title="Runs">
+    <Page title="Runs" tabs={<RunTabs />}>
       <div className="row">
         <Segmented label="Gate" value={gate ?? "all"} onChange={setGate} options={GATES} />
         {table && (

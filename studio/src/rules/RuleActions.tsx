@@ -1,10 +1,11 @@
-import { Archive, Pencil, Send } from "lucide-react";
+import { Archive, Pencil } from "lucide-react";
 import { useNavigate } from "react-router";
 
 import { api, type Schemas } from "../api/client";
 import { links } from "../lib/links";
+import { PendingNotice } from "../reviews/PendingNotice";
 import { useMe } from "../shell/session";
-import { Button, ConfirmButton, ErrorNotice, LinkButton, Notice } from "../ui";
+import { ConfirmButton, LinkButton } from "../ui";
 
 type Props = { rule: Schemas["RuleDetails"] };
 
@@ -34,9 +35,7 @@ export function RuleActions({ rule: { summary, approved, draft, draft_revision: 
   );
 }
 
-/** Where the version that isn't approved stands, and its next step. */
 export function DraftNotice({ rule: { summary, draft, versions, draft_revision: revision } }: Props) {
-  const me = useMe();
   const navigate = useNavigate();
   const path = { rule: summary.name };
   const submit = api.useMutation("post", "/api/v1/rules/{rule}/submit", {
@@ -49,43 +48,13 @@ export function DraftNotice({ rule: { summary, draft, versions, draft_revision: 
   });
   if (!draft) return null;
 
-  const { version, status, reviewed_by, comment } = draft.info;
-  if (status === "submitted") {
-    const review = (
-      <LinkButton small to={links.review("rule", summary.name, version)}>
-        Open the review
-      </LinkButton>
-    );
-    return (
-      <Notice tone="accent" action={review}>
-        Version {version} is waiting for approval.
-      </Notice>
-    );
-  }
-  const actions = me.may("author") && (
-    <>
-      <ConfirmButton
-        small
-        question={`Discard version ${version}?`}
-        consequence={isAll ? "The rule has no other version, so it is deleted." : "Its changes are lost."}
-        action="Discard"
-        onConfirm={() => discard.mutateAsync({ params: { path, query: { revision } } })}
-      >
-        Discard
-      </ConfirmButton>
-      <Button small variant="primary" icon={Send} busy={submit.isPending} onClick={() => submit.mutate({ params: { path }, body: { revision } })}>
-        Submit for review
-      </Button>
-    </>
-  );
   return (
-    <>
-      <Notice tone={status === "sent_back" ? "warn" : "neutral"} action={actions}>
-        {status === "sent_back"
-          ? `${reviewed_by} sent version ${version} back: “${comment}”`
-          : `Version ${version} is a draft. It runs nowhere until it is approved.`}
-      </Notice>
-      <ErrorNotice error={submit.error} />
-    </>
+    <PendingNotice
+      info={draft.info}
+      review={links.review("rule", summary.name, draft.info.version)}
+      submit={{ ...submit, send: () => submit.mutate({ params: { path }, body: { revision } }) }}
+      onDiscard={() => discard.mutateAsync({ params: { path, query: { revision } } })}
+      loss={isAll ? "The rule has no other version, so it is deleted." : undefined}
+    />
   );
 }

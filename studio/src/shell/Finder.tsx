@@ -66,6 +66,8 @@ function Places({ onLeave }: { onLeave: () => void }) {
     { to: "/", label: "Overview" },
     { to: "/tables", label: "Tables" },
     { to: "/rules", label: "Rules" },
+    { to: "/runs", label: "Runs" },
+    { to: "/upkeep", label: "Upkeep" },
     { to: "/reviews", label: "Reviews" },
     { to: "/account", label: "Account and tokens" },
     ...(me.may("admin") ? ADMIN_PAGES : []),

@@ -1,4 +1,4 @@
-import { BookCheck, CircleUser, GitPullRequestArrow, LayoutDashboard, LogOut, Monitor, Moon, Settings, Sun, Table2, UserCog } from "lucide-react";
+import { BookCheck, CircleUser, GitPullRequestArrow, History, LayoutDashboard, LogOut, Monitor, Moon, Settings, Sun, Table2, UserCog, Wrench } from "lucide-react";
 import { Link, NavLink, useNavigate } from "react-router";
 
 import { api } from "../api/client";
@@ -31,10 +31,18 @@ export function Sidebar() {
           <BookCheck />
           Rules
         </NavLink>
+        <NavLink to="/runs">
+          <History />
+          Runs
+        </NavLink>
         <NavLink to="/reviews">
           <GitPullRequestArrow />
           Reviews
           {waiting > 0 && <span className="count">{waiting}</span>}
+        </NavLink>
+        <NavLink to="/upkeep">
+          <Wrench />
+          Upkeep
         </NavLink>
         {me.may("admin") && (
           <NavLink to="/admin">

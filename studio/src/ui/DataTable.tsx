@@ -21,7 +21,7 @@ interface DataTableProps<Row> {
   /** A `false` stands for a column that doesn't apply. */
   columns: (Column<Row> | false)[];
   rowKey: (row: Row, index: number) => Key;
-  rowClass?: (row: Row) => string | undefined;
+  rowClass?: (row: Row, index: number) => string | undefined;
   empty?: ReactNode;
   /** With `total`, adds the pager. `rows` is then one page. */
   paging?: Paging;
@@ -47,7 +47,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
           </thead>
           <tbody>
             {rows.map((row, index) => (
-              <tr key={rowKey(row, index)} className={rowClass?.(row)}>
+              <tr key={rowKey(row, index)} className={rowClass?.(row, index)}>
                 {columns.map(({ cell, align }, place) => (
                   <td key={place} className={clsx(align)}>
                     {cell(row, index)}

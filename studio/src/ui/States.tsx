@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { ApiError, messageOf, statusOf } from "../api/error";
 import type { Tone } from "./Badge";
 import { Button } from "./Button";
+import { Prose } from "./Text";
 
 export function Loading({ rows = 4 }: { rows?: number }) {
   return (
@@ -49,7 +50,7 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => unknow
           };
   return (
     <div role="alert">
-      <Empty {...view}>{messageOf(error)}</Empty>
+      <Empty {...view}><Prose text={messageOf(error)} /></Empty>
     </div>
   );
 }
@@ -90,11 +91,11 @@ export function ErrorNotice({ error }: { error: unknown }) {
   const problems = error instanceof ApiError ? error.diagnostics : [];
   return (
     <Notice tone="bad">
-      {problems.length === 0 && messageOf(error)}
+      {problems.length === 0 && <Prose text={messageOf(error)} />}
       {problems.map(({ message, help }, index) => (
         <p key={index}>
-          {message}
-          {help && <span className="hint">{help}</span>}
+          <Prose text={message} />
+          {help && <span className="hint"><Prose text={help} /></span>}
         </p>
       ))}
     </Notice>

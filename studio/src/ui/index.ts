@@ -11,3 +11,6 @@ export * from "./Tabs";
 export * from "./Text";
 export * from "./ValueInput";
 export * from "./Settings";
+export * from "./FormCard";
+export * from "./LeaveGuard";
+export * from "./Pairs";

@@ -7,7 +7,7 @@ import { Card, Empty, LinkButton, Loaded, Notice } from "../../ui";
 import { Legend, RateChart, ROW_COLOURS, RowsChart } from "../charts/Charts";
 import { Drift } from "../Drift";
 import { runView } from "../parts/addresses";
-import { firstFew } from "../parts/lists";
+import { firstFew } from "../../lib/lists";
 import { RowStats, Stat, Stats } from "../parts/Stats";
 import { RunsTable } from "../RunsTable";
 import { CheckTrends } from "./CheckTrends";
@@ -37,7 +37,7 @@ export function TableResults({ table, firstStep }: { table: string; firstStep?: 
             <>
               <Trends runs={runs.filter(({ partial }) => !partial)} />
               <CheckTrends table={table} />
-              <Drift table={table} days={30} />
+              <Drift table={table} />
               <Card title="Recent runs" actions={allRuns} flush>
                 <RunsTable runs={runs.slice(-RECENT_RUNS).reverse()} />
               </Card>

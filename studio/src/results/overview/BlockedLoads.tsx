@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import type { Schemas } from "../../api/client";
 import { Card, Empty, LinkButton, Time } from "../../ui";
 import { runView } from "../parts/addresses";
-import { firstFew } from "../parts/lists";
+import { firstFew } from "../../lib/lists";
 
 const MOST_SHOWN = 5;
 

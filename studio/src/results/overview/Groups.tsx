@@ -4,7 +4,7 @@ import type { Schemas } from "../../api/client";
 import { useQueryState } from "../../lib/address";
 import { count, percent } from "../../lib/format";
 import { Card, type Column, DataTable, Empty, SeverityBadge } from "../../ui";
-import { pageOf } from "../parts/lists";
+import { pageOf } from "../../lib/lists";
 
 type Tally = Omit<Schemas["SeverityGroup"], "severity">;
 

@@ -6,7 +6,7 @@ import { count, percent, plural } from "../../lib/format";
 import { Card, Empty, LinkButton, Loaded, Page, Segmented } from "../../ui";
 import { Legend, RateChart } from "../charts/Charts";
 import { Drift } from "../Drift";
-import { useQueryChoice } from "../parts/lists";
+import { useQueryChoice } from "../../lib/lists";
 import { Stat, Stats } from "../parts/Stats";
 import { BlockedLoads } from "./BlockedLoads";
 import { ByOwner, BySeverity } from "./Groups";
@@ -46,7 +46,7 @@ export function OverviewPage() {
               <Standings days={days} owners={data.by_owner.flatMap(({ owner }) => owner ?? [])} />
               <div className="halves">
                 <BlockedLoads loads={data.blocked_loads} days={days} />
-                <Drift days={days} />
+                <Drift />
               </div>
               <ByOwner groups={data.by_owner} />
             </>

@@ -9,7 +9,7 @@ import { useDebounced } from "../../lib/useDebounced";
 import { Card, type Column, DataTable, Empty, Loaded, SearchInput, Select, Time } from "../../ui";
 import { Sparkline } from "../charts/Sparkline";
 import { runView } from "../parts/addresses";
-import { firstFew, useQueryChoice } from "../parts/lists";
+import { firstFew, useQueryChoice } from "../../lib/lists";
 import { HealthBadge, TableLink } from "../parts/Marks";
 import { anyOr, HEALTHS, SEVERITIES } from "../parts/vocabulary";
 

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { api, type Schemas } from "../../api/client";
 import { count, plural } from "../../lib/format";
 import { Button, DataTable, Dialog, Facts, Field, Notice, useField } from "../../ui";
-import { firstFew, pageOf } from "../parts/lists";
+import { firstFew, pageOf } from "../../lib/lists";
 
 export function ReplayButton({ table }: { table: string }) {
   const [open, setOpen] = useState(false);

@@ -5,7 +5,7 @@ import { usePaging, useQueryState } from "../../lib/address";
 import { count, percent, words } from "../../lib/format";
 import { DataTable, Empty, Notice, SearchInput, Segmented, SeverityBadge, StatusBadge } from "../../ui";
 import { runView } from "../parts/addresses";
-import { firstFew, mentions, pageOf } from "../parts/lists";
+import { firstFew, mentions, pageOf } from "../../lib/lists";
 import { BarBadge, PassRate } from "../parts/Marks";
 import { RowStats, Stat, Stats } from "../parts/Stats";
 import { SEVERITIES } from "../parts/vocabulary";

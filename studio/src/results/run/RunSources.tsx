@@ -2,7 +2,7 @@ import type { Schemas } from "../../api/client";
 import { usePaging } from "../../lib/address";
 import { count, dateTime, plural, words } from "../../lib/format";
 import { Badge, Card, CopyButton, DataTable, Empty, Facts } from "../../ui";
-import { pageOf } from "../parts/lists";
+import { pageOf } from "../../lib/lists";
 import { useRun } from "./context";
 
 export function RunSources() {

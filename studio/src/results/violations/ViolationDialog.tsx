@@ -2,7 +2,7 @@ import { useState } from "react";
 
 import { count, dateTime } from "../../lib/format";
 import { DataTable, Dialog, Facts, Value } from "../../ui";
-import { pageOf } from "../parts/lists";
+import { pageOf } from "../../lib/lists";
 import { BadCell, DispositionBadge, type Violation } from "./columns";
 
 export function ViolationDialog({ violation, onClose }: { violation: Violation; onClose: () => void }) {

@@ -6,7 +6,7 @@ import { type Paging, usePaging, useQueryState } from "../../lib/address";
 import { count } from "../../lib/format";
 import { useDebounced } from "../../lib/useDebounced";
 import { Empty, Loaded, Picker, SearchInput, Select } from "../../ui";
-import { useQueryChoice } from "../parts/lists";
+import { useQueryChoice } from "../../lib/lists";
 import { anyOr, DISPOSITIONS } from "../parts/vocabulary";
 import { checksOf, useRun } from "../run/context";
 import { ExportMenu } from "./ExportMenu";

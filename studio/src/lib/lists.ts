@@ -1,5 +1,5 @@
-import { type Paging, useQueryState } from "../../lib/address";
-import { count } from "../../lib/format";
+import { type Paging, useQueryState } from "./address";
+import { count } from "./format";
 
 /** One page of a list that the server gives whole. */
 export function pageOf<T>(items: readonly T[], paging: Paging) {

@@ -1,0 +1,64 @@
+import { type ReactNode, useState } from "react";
+
+import { Button } from "./Button";
+import { Card } from "./Page";
+import { ErrorNotice } from "./States";
+
+interface FormCardProps<T> {
+  title: string;
+  description?: ReactNode;
+  /** What the server has. */
+  saved: T;
+  /** Usually a `mutateAsync` whose error is shown inline. */
+  onSave: (value: T) => Promise<unknown>;
+  readOnly?: boolean;
+  children: (value: T, change: (part: Partial<T>) => void) => ReactNode;
+}
+
+/** Settings that are saved together. */
+export function FormCard<T extends object>({ title, description, saved, onSave, readOnly, children }: FormCardProps<T>) {
+  const [edited, setEdited] = useState<T>();
+  const [state, setState] = useState<{ busy?: boolean; error?: unknown }>({});
+  const value = edited ?? saved;
+
+  async function save() {
+    setState({ busy: true });
+    try {
+      await onSave(value);
+      setEdited(undefined);
+      setState({});
+    } catch (error) {
+      setState({ error });
+    }
+  }
+
+  function reset() {
+    setEdited(undefined);
+    setState({});
+  }
+
+  return (
+    <form
+      aria-label={title}
+      onSubmit={(event) => {
+        event.preventDefault();
+        void save();
+      }}
+    >
+      <Card title={title} description={description}>
+        <fieldset className="stack" disabled={readOnly}>
+          {children(value, (part) => setEdited({ ...value, ...part }))}
+        </fieldset>
+        <ErrorNotice error={state.error} />
+        {!readOnly && (
+          <div className="row end">
+            {edited && <Button onClick={reset}>Reset</Button>}
+            <Button type="submit" variant="primary" disabled={!edited} busy={state.busy}>
+              Save
+            </Button>
+          </div>
+        )}
+      </Card>
+    </form>
+  );
+}
