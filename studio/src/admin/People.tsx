@@ -2,6 +2,7 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 
+import { NewPassword } from "../account/NewPassword";
 import { api, type Schemas } from "../api/client";
 import { pageOf, usePaging } from "../lib/address";
 import { words } from "../lib/format";
@@ -76,7 +77,6 @@ function RoleField({ value, onChange }: { value: Role; onChange: (role: Role) =>
   );
 }
 
-const PASSWORD = { type: "password", autoComplete: "new-password", minLength: 10, maxLength: 256 };
 
 function AddPerson({ onClose }: { onClose: () => void }) {
   const [body, setBody] = useState<Schemas["NewUser"]>({ name: "", role: "viewer", password: "" });
@@ -87,9 +87,7 @@ function AddPerson({ onClose }: { onClose: () => void }) {
         <Input required maxLength={100} value={body.name} onChange={(name) => setBody({ ...body, name })} />
       </Field>
       <RoleField value={body.role} onChange={(role) => setBody({ ...body, role })} />
-      <Field label="First password" hint="At least 10 characters. They can change it.">
-        <Input required {...PASSWORD} value={body.password} onChange={(password) => setBody({ ...body, password })} />
-      </Field>
+<NewPassword label="First password" value={body.password} onChange={(password) => setBody({ ...body, password })} />
     </Dialog>
   );
 }
@@ -101,9 +99,7 @@ function EditPerson({ user: { name, revision, role, disabled }, onClose }: { use
   return (
     <Dialog title={`Edit ${name}`} onClose={onClose} error={edit.error} submit={{ label: "Save", busy: edit.isPending, onSubmit }}>
       <RoleField value={body.role} onChange={(next) => setBody({ ...body, role: next })} />
-      <Field label="New password" optional hint="It signs them out everywhere.">
-        <Input {...PASSWORD} value={body.password} onChange={(password) => setBody({ ...body, password: password || undefined })} />
-      </Field>
+<NewPassword optional label="New password" value={body.password ?? ""} onChange={(password) => setBody({ ...body, password: password || undefined })} />
       <Checkbox label="Disabled" hint="Their sessions and tokens stop working." checked={body.disabled} onChange={(on) => setBody({ ...body, disabled: on })} />
     </Dialog>
   );

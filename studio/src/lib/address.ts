@@ -13,10 +13,10 @@ export function usePathPart(name: string): string {
 export function useQueryState(name: string, fallback = "") {
   const [params] = useSearchParams();
   const navigate = useNavigate();
-  function set(value: string, { keepsPage = false } = {}) {
+  function set(value: string, { keepPage = false } = {}) {
     // Read afresh, so that two changes in one event both hold.
     const next = new URLSearchParams(window.location.search);
-    if (!keepsPage) next.delete("page");
+    if (!keepPage) next.delete("page");
     if (value === fallback) next.delete(name);
     else next.set(name, value);
     void navigate({ search: next.toString() }, { replace: true, preventScrollReset: true, flushSync: true });

@@ -82,7 +82,7 @@ function Choices(props: ChoicesProps) {
               onValueChange={setSearch}
               placeholder={create ? "Search or add…" : "Search…"}
             />
-            <Command.List>
+            <Command.List aria-multiselectable={staysOpen}>
               {matches.slice(0, MOST_SHOWN).map(({ value, label, detail }) => (
                 <Command.Item key={value} value={value} onSelect={() => pick(value)}>
                   <Check style={{ visibility: chosen.includes(value) ? "visible" : "hidden" }} />

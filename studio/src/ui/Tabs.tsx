@@ -1,6 +1,7 @@
 import { ToggleGroup } from "radix-ui";
 import { NavLink } from "react-router";
 
+import { count } from "../lib/format";
 import { type Option, spelledOut } from "./Field";
 
 export interface Tab {
@@ -15,10 +16,10 @@ export interface Tab {
 export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }) {
   return (
     <nav className="tabs" aria-label={label}>
-      {tabs.map(({ to, label, count, end }) => (
+      {tabs.map(({ to, label, count: total, end }) => (
         <NavLink key={to} to={to} end={end}>
           {label}
-          {count !== undefined && <span className="count">{count}</span>}
+          {total !== undefined && <span className="count">{count(total)}</span>}
         </NavLink>
       ))}
     </nav>

@@ -87,6 +87,8 @@ impl Document {
     pub(super) fn finish(mut self) -> Value {
         // Where a type goes both ways, the looser description is true of both.
         let schemas = self.answers.take_definitions(true).into_iter().chain(self.requests.take_definitions(true));
+        let mut schemas = BTreeMap::from_iter(schemas);
+        schemas.insert("Literal".into(), literal());
         let cookie = format!("From sign-in. Every request but a GET also needs the header `{OWN_PAGE}: 1`.");
         json!({
             "openapi": "3.1.0",
@@ -103,10 +105,20 @@ impl Document {
                     "token": {"type": "http", "scheme": "bearer"},
                     "session": {"type": "apiKey", "in": "cookie", "name": SESSION_COOKIE, "description": cookie},
                 },
-                "schemas": schemas.collect::<BTreeMap<_, _>>(),
+                "schemas": schemas,
             },
         })
     }
+}
+
+/// Unlike a project file, JSON needs a form for the numbers whose spelling a float would lose.
+fn literal() -> Value {
+    let exact = json!({"type": "object", "properties": {"number": {"type": "string"}}, "required": ["number"]});
+    let plain = json!({"type": ["number", "string", "boolean", "null"]});
+    json!({
+        "description": "A value, or a list of values. A number such as 1.10 keeps its digits as `{\"number\": \"1.10\"}`.",
+        "anyOf": [plain, exact, {"type": "array", "items": {"anyOf": [plain, exact]}}],
+    })
 }
 
 /// A parameter is left out; it is never null.

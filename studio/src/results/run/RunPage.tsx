@@ -2,7 +2,7 @@ import { Outlet, useNavigate } from "react-router";
 
 import { api } from "../../api/client";
 import { usePathPart, useQueryState } from "../../lib/address";
-import { count, dateTime } from "../../lib/format";
+import { dateTime } from "../../lib/format";
 import { links } from "../../lib/links";
 import { useMe } from "../../shell/session";
 import { Badge, Empty, Loaded, Page, Select, Tabs } from "../../ui";
@@ -61,8 +61,8 @@ function Run({ run, part }: RunContext) {
         <Tabs
           label="Views of the run"
           tabs={[
-            { to: view(""), label: "Checks", count: count(part.checks.length), end: true },
-            { to: view("violations"), label: "Failing rows", count: count(violations) },
+            { to: view(""), label: "Checks", count: part.checks.length, end: true },
+            { to: view("violations"), label: "Failing rows", count: violations },
             { to: view("sources"), label: "Sources and destinations" },
           ]}
         />

@@ -12,7 +12,7 @@ export async function likelyPartners(table: string, definition: Schemas["RuleDef
   const { columns, rows } = await bodyOf(http.GET("/api/v1/tables/{table}/sample", { params: { path: { table }, query: { rows: READ } } }));
   const named = namedIn(definition, columns.map(({ name }) => name));
   const kept = columns.map((column, place) => ({ ...column, place })).filter(({ name, sensitive }) => !sensitive && named.includes(name));
-  const all = rows.map((cells): TestRow => Object.fromEntries(kept.map(({ name, column_type, place }) => [name, typed(cells[place], column_type)])));
+  const all = rows.map((cells): TestRow => Object.fromEntries(kept.map(({ name, type, place }) => [name, typed(cells[place], type)])));
 
   const values = new Set(tested.flatMap((row) => Object.values(row).filter((value) => value !== null).map(showScalar)));
   const matches = kept.map(({ name }) => all.filter((row) => values.has(showScalar(row[name]))));

@@ -59,7 +59,7 @@ export function Profile() {
                 {
                   header: "Column",
                   cell: ({ name, type }) => (
-                    <button type="button" className="bare" onClick={() => setOpened(name, { keepsPage: true })}>
+                    <button type="button" className="bare" onClick={() => setOpened(name, { keepPage: true })}>
                       <strong className="breaks">{name}</strong>
                       <span className="hint">{type}</span>
                     </button>
@@ -71,7 +71,7 @@ export function Profile() {
                 { header: "Distribution", cell: (column) => <Distribution column={column} /> },
               ]}
             />
-            {shown && <Details column={shown} onClose={() => setOpened("", { keepsPage: true })} />}
+            {shown && <Details column={shown} onClose={() => setOpened("", { keepPage: true })} />}
           </>
         );
       }}

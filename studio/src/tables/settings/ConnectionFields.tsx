@@ -3,7 +3,6 @@ import { withEntry } from "../../lib/collections";
 import { Disclosure, Field, Input, ListInput, NumberInput, Select, Textarea } from "../../ui";
 
 type Connection = Schemas["Connection"];
-type Mapping = Record<string, unknown>;
 
 interface Props {
   value: Connection;
@@ -20,7 +19,7 @@ const textOf = (value: unknown) => (typeof value === "string" ? value : "");
 
 /** Keys that it has no field for are kept as they are. */
 export function ConnectionFields({ value, onChange }: Props) {
-  const source: Mapping = typeof value.source === "string" ? { url: value.source } : { ...(value.source as Mapping) };
+  const source = typeof value.source === "string" ? { url: value.source } : value.source;
   const sourceKey = (key: string) => ({
     value: textOf(source[key]),
     onChange(text: string) {
