@@ -2,7 +2,16 @@ import type { Page } from "@playwright/test";
 
 import { type Account, addTable } from "./support/api";
 import { button, expect, field, inspect, link, pick, rowsOf, test } from "./support/browser";
-import { approveReview, beginRule, chooseRule, openReview, runToFailingRows, SOUND, submit, tab } from "./support/steps";
+import {
+  approveReview,
+  beginRule,
+  chooseRule,
+  openReview,
+  runToFailingRows,
+  SOUND,
+  submit,
+  tab,
+} from "./support/steps";
 
 /** Sale 2 is below the list price, sale 3 is not paid in full, and sale 4 is of no known product. */
 const SALES = "sale_id,item,price\n1,TEA-01,6.50\n2,CUP-01,5.90\n3,TEA-02,5.90\n4,POT-09,20.00\n";
@@ -67,7 +76,14 @@ test("a foreign key, from the picker of built-in checks to a failing row", async
   await button(page, "Next").click();
   await expect(rowsOf(page, "Sampled rows").first()).toContainText(/Fails.*POT-09/);
   await button(page, "Next").click();
-  await walkToTheFailingRow({ open, page, rule, table, slots: { Column: "item" }, failing: { key: "4", cell: "POT-09" } });
+  await walkToTheFailingRow({
+    open,
+    page,
+    rule,
+    table,
+    slots: { Column: "item" },
+    failing: { key: "4", cell: "POT-09" },
+  });
 });
 
 test("a join, from the visual builder to a failing row", async ({ open }) => {
@@ -91,7 +107,9 @@ test("a join, from the visual builder to a failing row", async ({ open }) => {
   await field(condition, "Compare with").selectOption("column");
   await pick(field(condition, "Other column"), "p.list_price");
   await button(condition, "NOT").click();
-  await expect(field(page, "The builder's SQL")).toContainText(/NOT.*\{\{price\}\} < .*list_price.*JOIN .*shop\.master\.products/s);
+  await expect(field(page, "The builder's SQL")).toContainText(
+    /NOT.*\{\{price\}\} < .*list_price.*JOIN .*shop\.master\.products/s,
+  );
   await inspect(page, "wizard-builder");
 
   await button(page, "Next").click();

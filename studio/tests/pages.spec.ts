@@ -22,7 +22,9 @@ const PAGES = {
   reviews: "/reviews?status=approved",
   upkeep: "/upkeep",
   account: "/account",
-  ...Object.fromEntries(["people", "grants", "tags", "defaults", "retention", "ai", "audit"].map((it) => [`admin-${it}`, `/admin/${it}`])),
+  ...Object.fromEntries(
+    ["people", "grants", "tags", "defaults", "retention", "ai", "audit"].map((it) => [`admin-${it}`, `/admin/${it}`]),
+  ),
   missing: "/no/such/page",
 };
 
@@ -53,8 +55,15 @@ test("markup in a name or a cell stays text", async ({ open }) => {
   const markup = (word: string) => `<img src=x id=planted alt=${word}>`;
   const [table, column, cell, check] = ["shop.sales.notes", markup("column"), markup("cell"), markup("check")];
   await addTable(table, `id,${column}\n1,${cell}\n2,${cell}\n`);
-  await addRule("plain_words", { description: markup("description"), owner: markup("owner"), sql: `{{text}} = '${markup("sql")}'` });
-  await monitor(table, { description: markup("table"), checks: [{ rule: "plain_words", name: check, with: { text: column } }] });
+  await addRule("plain_words", {
+    description: markup("description"),
+    owner: markup("owner"),
+    sql: `{{text}} = '${markup("sql")}'`,
+  });
+  await monitor(table, {
+    description: markup("table"),
+    checks: [{ rule: "plain_words", name: check, with: { text: column } }],
+  });
   const id = await run(table);
 
   const page = await open("author", `/runs/${id}/violations`);

@@ -82,7 +82,9 @@ test("the builder nests groups, filters and groups rows, and typed rows get verd
 test("a new version is sent back, then approved, and a pinned check stays behind", async ({ open }) => {
   await addTable("shop.sales.tips", "tip,fee\n1,1\n5,5\n");
   await addRule("small_amount", { sql: "{{amount}} < 10" });
-  await monitor("shop.sales.tips", { checks: ["tip", "fee"].map((name) => ({ name, rule: "small_amount", with: { amount: name } })) });
+  await monitor("shop.sales.tips", {
+    checks: ["tip", "fee"].map((name) => ({ name, rule: "small_amount", with: { amount: name } })),
+  });
 
   const page = await open("author", "/tables/shop.sales.tips/checks");
   await field(page, "Version of fee").selectOption("Pinned to v1");
@@ -114,7 +116,7 @@ test("a new version is sent back, then approved, and a pinned check stays behind
   await reviewer.reload();
   await approveReview(reviewer);
   await page.reload();
-  await tab(page, "Used").click();
+  await tab(page, "Uses").click();
   await expect(page.getByRole("row", { name: /tips tip/ })).toContainText("Latest (v2)");
   await expect(page.getByRole("row", { name: /tips fee/ })).toContainText("Pinned to v1");
 });

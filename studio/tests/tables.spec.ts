@@ -69,11 +69,19 @@ test("failing rows are decided in bulk, exported and replayed", async ({ open })
   const source = await writeData("vouchers", "id,code\n1,SPRING\n2,SUMMER\n3,SUMMER\n4,BOGUS\n");
   const connection = { source, publish: { to: "out/vouchers.csv" }, quarantine: { to: "out/rejected-vouchers.csv" } };
   await call("admin", "POST", "/tables", { name: table, connection, grant_service: true });
-  await monitor(table, { key: ["id"], checks: [{ rule: "foreign_key", gate: "reject", with: { columns: ["code"], table: "shop.master.campaigns" } }] });
+  await monitor(table, {
+    key: ["id"],
+    checks: [{ rule: "foreign_key", gate: "reject", with: { columns: ["code"], table: "shop.master.campaigns" } }],
+  });
 
   const page = await open("approver", `/runs/${await run(table, true)}`);
   await button(page, "foreign_key(code)").click();
-  await expect(page.getByRole("dialog").getByRole("row", { name: /SUMMER/ }).first()).toContainText("2");
+  await expect(
+    page
+      .getByRole("dialog")
+      .getByRole("row", { name: /SUMMER/ })
+      .first(),
+  ).toContainText("2");
   await inspect(page, "run-check");
   await page.keyboard.press("Escape");
 
@@ -87,7 +95,9 @@ test("failing rows are decided in bulk, exported and replayed", async ({ open })
   await button(page, "Export").click();
   const download = page.waitForEvent("download");
   await page.getByRole("menuitem", { name: "CSV" }).click();
-  expect((await readFile(await (await download).path(), "utf8")).match(/SUMMER|BOGUS/g)).toEqual(expect.arrayContaining(["SUMMER", "BOGUS"]));
+  expect((await readFile(await (await download).path(), "utf8")).match(/SUMMER|BOGUS/g)).toEqual(
+    expect.arrayContaining(["SUMMER", "BOGUS"]),
+  );
 
   await writeData("shop.master.campaigns", "code\nSPRING\nSUMMER\n");
   await button(page, "Replay").click();
@@ -100,7 +110,10 @@ test("a run shows its progress, and can be cancelled", async ({ open }) => {
   const table = "shop.sales.slow";
   await addTable(table, `n\n${Array.from({ length: 100_000 }, (_, n) => n).join("\n")}\n`);
   // Ten thousand million pairs: it does not end by itself while the test lasts.
-  await addRule("endless", { level: "dataset", sql: "SELECT sum((a.n + b.n) % 7) < 0 AS condition FROM {{input_view}} a CROSS JOIN {{input_view}} b" });
+  await addRule("endless", {
+    level: "dataset",
+    sql: "SELECT sum((a.n + b.n) % 7) < 0 AS condition FROM {{input_view}} a CROSS JOIN {{input_view}} b",
+  });
   await monitor(table, { checks: [{ rule: "endless" }] });
   const page = await open("author", `/tables/${table}`);
   await button(page, "Run now").click();

@@ -16,7 +16,9 @@ export function Account() {
   return (
     <Page title="Account" actions={<Button onClick={() => setChanging(true)}>Change password</Button>}>
       <Card>
-        <Facts facts={{ Name: me.name, Role: words(me.role), "May read": me.may("admin") ? "Every table" : readable }} />
+        <Facts
+          facts={{ Name: me.name, Role: words(me.role), "May read": me.may("admin") ? "Every table" : readable }}
+        />
       </Card>
       <Tokens />
       {isChanging && <ChangePassword onClose={() => setChanging(false)} />}
@@ -38,7 +40,13 @@ function ChangePassword({ onClose }: { onClose: () => void }) {
       submit={{ label: "Change", busy: change.isPending, onSubmit: () => change.mutate({ body }) }}
     >
       <Field label="Current password">
-        <Input required type="password" autoComplete="current-password" value={body.current} onChange={(current) => setBody({ ...body, current })} />
+        <Input
+          required
+          type="password"
+          autoComplete="current-password"
+          value={body.current}
+          onChange={(current) => setBody({ ...body, current })}
+        />
       </Field>
       <NewPassword label="New password" value={body.new} onChange={(text) => setBody({ ...body, new: text })} />
     </Dialog>

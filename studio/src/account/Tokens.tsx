@@ -3,7 +3,20 @@ import { useState } from "react";
 
 import { api } from "../api/client";
 import { pageOf, usePaging } from "../lib/address";
-import { Button, ConfirmButton, CopyButton, DataTable, Dialog, Empty, Field, Input, Loaded, Select, Time, Toolbar } from "../ui";
+import {
+  Button,
+  ConfirmButton,
+  CopyButton,
+  DataTable,
+  Dialog,
+  Empty,
+  Field,
+  Input,
+  Loaded,
+  Select,
+  Time,
+  Toolbar,
+} from "../ui";
 
 /** One's own tokens; for an admin, everybody's. */
 export function Tokens() {
@@ -75,9 +88,21 @@ function NewToken({ onClose }: { onClose: () => void }) {
   const issue = api.useMutation("post", "/api/v1/tokens", { meta: { inlineError: true }, gcTime: 0 });
   if (issue.data) {
     return (
-      <Dialog title="Copy the token now" description="It won't be shown again." onClose={onClose} footer={<Button onClick={onClose}>Done</Button>}>
+      <Dialog
+        title="Copy the token now"
+        description="It won't be shown again."
+        onClose={onClose}
+        footer={<Button onClick={onClose}>Done</Button>}
+      >
         <div className="row">
-          <input className="control mono grow" aria-label="Token" readOnly autoFocus value={issue.data.secret} onFocus={({ target }) => target.select()} />
+          <input
+            className="control mono grow"
+            aria-label="Token"
+            readOnly
+            autoFocus
+            value={issue.data.secret}
+            onFocus={({ target }) => target.select()}
+          />
           <CopyButton text={issue.data.secret} />
         </div>
       </Dialog>
@@ -85,7 +110,12 @@ function NewToken({ onClose }: { onClose: () => void }) {
   }
   const onSubmit = () => issue.mutate({ body: { name, days: days ? Number(days) : undefined } });
   return (
-    <Dialog title="New token" onClose={onClose} error={issue.error} submit={{ label: "Create", busy: issue.isPending, onSubmit }}>
+    <Dialog
+      title="New token"
+      onClose={onClose}
+      error={issue.error}
+      submit={{ label: "Create", busy: issue.isPending, onSubmit }}
+    >
       <Field label="Name" hint="What it is for.">
         <Input required maxLength={100} value={name} onChange={setName} />
       </Field>

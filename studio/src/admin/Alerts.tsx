@@ -47,7 +47,18 @@ export function Alerts() {
               },
               { header: "When", cell: ({ settings }) => WHEN[settings.when ?? "failing"] },
               { header: "Tables", cell: ({ settings }) => settings.tables?.join(", ") || "All" },
-              { header: "Last alert", cell: ({ last_delivery: last }) => (last ? <div className="row"><StatusBadge status={last.state} /><Time time={last.alert.at} /></div> : <span className="muted">None</span>) },
+              {
+                header: "Last alert",
+                cell: ({ last_delivery: last }) =>
+                  last ? (
+                    <div className="row">
+                      <StatusBadge status={last.state} />
+                      <Time time={last.alert.at} />
+                    </div>
+                  ) : (
+                    <span className="muted">None</span>
+                  ),
+              },
               { header: "Actions", hideHeader: true, align: "right", cell: (webhook) => <Actions webhook={webhook} /> },
             ]}
           />
@@ -64,7 +75,8 @@ function Actions({ webhook }: { webhook: Webhook }) {
   const params = { path: { webhook: webhook.id } };
   const remove = api.useMutation("delete", "/api/v1/webhooks/{webhook}", { meta: { success: "Webhook removed" } });
   const test = api.useMutation("post", "/api/v1/webhooks/{webhook}/test", {
-    onSuccess: ({ delivered, error }) => void (delivered ? toast.success("The test alert was delivered") : toast.error(`Not delivered: ${error}`)),
+    onSuccess: ({ delivered, error }) =>
+      void (delivered ? toast.success("The test alert was delivered") : toast.error(`Not delivered: ${error}`)),
   });
   return (
     <>
@@ -77,7 +89,14 @@ function Actions({ webhook }: { webhook: Webhook }) {
       <Button small variant="ghost" onClick={() => setOpen("edit")}>
         Edit
       </Button>
-      <ConfirmButton small variant="ghost" question={`Remove ${webhook.settings.name}?`} consequence="It is sent no more alerts." action="Remove" onConfirm={() => remove.mutateAsync({ params })}>
+      <ConfirmButton
+        small
+        variant="ghost"
+        question={`Remove ${webhook.settings.name}?`}
+        consequence="It is sent no more alerts."
+        action="Remove"
+        onConfirm={() => remove.mutateAsync({ params })}
+      >
         Remove
       </ConfirmButton>
       {open === "edit" && <WebhookDialog webhook={webhook} onClose={close} />}
@@ -89,7 +108,9 @@ function Actions({ webhook }: { webhook: Webhook }) {
 function Deliveries({ webhook, onClose }: { webhook: Webhook; onClose: () => void }) {
   const [offset, setOffset] = useState(0);
   const paging = { limit: 10, offset, setOffset };
-  const deliveries = api.useQuery("get", "/api/v1/webhooks/{webhook}/deliveries", { params: { path: { webhook: webhook.id }, query: pageOf(paging) } });
+  const deliveries = api.useQuery("get", "/api/v1/webhooks/{webhook}/deliveries", {
+    params: { path: { webhook: webhook.id }, query: pageOf(paging) },
+  });
   return (
     <Dialog wide title={`Alerts to ${webhook.settings.name}`} onClose={onClose}>
       <Loaded query={deliveries}>
@@ -105,7 +126,15 @@ function Deliveries({ webhook, onClose }: { webhook: Webhook; onClose: () => voi
               { header: "Made", cell: ({ alert }) => <Time time={alert.at} /> },
               { header: "Table", cell: ({ alert }) => alert.table },
               { header: "Event", cell: ({ alert }) => words(alert.event === "bad" ? alert.health : alert.event) },
-              { header: "State", cell: ({ state, error }) => <><StatusBadge status={state} /><span className="hint">{error}</span></> },
+              {
+                header: "State",
+                cell: ({ state, error }) => (
+                  <>
+                    <StatusBadge status={state} />
+                    <span className="hint">{error}</span>
+                  </>
+                ),
+              },
               { header: "Attempts", align: "right", cell: ({ attempts }) => attempts },
             ]}
           />

@@ -42,7 +42,9 @@ export function Audit() {
 
 function spell(details: unknown): string {
   const entries = Object.entries(details ?? {}).filter(([, value]) => value != null);
-  return entries.map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`).join(", ");
+  return entries
+    .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+    .join(", ");
 }
 
 function Details({ text }: { text: string }) {

@@ -11,15 +11,25 @@ import { Button, ConfirmButton, DataTable, Dialog, Empty, Field, Loaded, Picker,
 export function Grants() {
   const paging = usePaging();
   const [user, setUser] = useQueryState("user");
-  const grants = api.useQuery("get", "/api/v1/grants", { params: { query: { ...pageOf(paging), user: user || undefined } } });
+  const grants = api.useQuery("get", "/api/v1/grants", {
+    params: { query: { ...pageOf(paging), user: user || undefined } },
+  });
   const revoke = api.useMutation("delete", "/api/v1/grants/{grant}", { meta: { success: "Grant revoked" } });
-  const users = useQuery({ queryKey: ["get", "all-users"], queryFn: () => allPages((query) => http.GET("/api/v1/users", { params: { query } })) });
+  const users = useQuery({
+    queryKey: ["get", "all-users"],
+    queryFn: () => allPages((query) => http.GET("/api/v1/users", { params: { query } })),
+  });
   const names = users.data?.map(({ name }) => name) ?? [];
   const [isAdding, setAdding] = useState(false);
   return (
     <>
       <Toolbar hint="People see, and their rules read, only the tables that they are granted.">
-        <Select aria-label="Whose grants" options={[{ value: "", label: "Everybody" }, ...names]} value={user} onChange={setUser} />
+        <Select
+          aria-label="Whose grants"
+          options={[{ value: "", label: "Everybody" }, ...names]}
+          value={user}
+          onChange={setUser}
+        />
         <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
           Add a grant
         </Button>
@@ -67,15 +77,29 @@ export function Grants() {
 function AddGrant({ names, user, onClose }: { names: string[]; user: string; onClose: () => void }) {
   const [body, setBody] = useState({ user, pattern: "" });
   const patterns = useTablePatterns();
-  const add = api.useMutation("post", "/api/v1/grants", { meta: { inlineError: true, success: "Granted" }, onSuccess: onClose });
-  const submit = { label: "Grant", busy: add.isPending, disabled: !body.user || !body.pattern, onSubmit: () => add.mutate({ body }) };
+  const add = api.useMutation("post", "/api/v1/grants", {
+    meta: { inlineError: true, success: "Granted" },
+    onSuccess: onClose,
+  });
+  const submit = {
+    label: "Grant",
+    busy: add.isPending,
+    disabled: !body.user || !body.pattern,
+    onSubmit: () => add.mutate({ body }),
+  };
   return (
     <Dialog title="Add a grant" onClose={onClose} error={add.error} submit={submit}>
       <Field label="Person">
         <Picker options={names} value={body.user} onChange={(name) => setBody({ ...body, user: name })} />
       </Field>
       <Field label="Tables" hint="One table, or all of a schema or catalog. * is every table.">
-        <Picker className="mono" options={patterns} create={(text) => `Use “${text}”`} value={body.pattern} onChange={(pattern) => setBody({ ...body, pattern })} />
+        <Picker
+          className="mono"
+          options={patterns}
+          create={(text) => `Use “${text}”`}
+          value={body.pattern}
+          onChange={(pattern) => setBody({ ...body, pattern })}
+        />
       </Field>
     </Dialog>
   );

@@ -46,9 +46,16 @@ export function People() {
                   </div>
                 ),
               },
-              { header: "Role", cell: ({ role, service }) => (service ? <span className="muted">Runs the tables, and can't sign in</span> : words(role)) },
-              { header: "Reads", cell: ({ name }) => <Link to={`/admin/grants?user=${encodeURIComponent(name)}`}>Grants</Link> },
-              { header: "Added", cell: ({ created_at }) => <Time time={created_at} /> },
+              {
+                header: "Role",
+                cell: ({ role, service }) =>
+                  service ? <span className="muted">Runs the tables, and can't sign in</span> : words(role),
+              },
+              {
+                header: "Reads",
+                cell: ({ name }) => <Link to={`/admin/grants?user=${encodeURIComponent(name)}`}>Grants</Link>,
+              },
+              { header: "Added", cell: ({ created_at, service }) => <Time time={service ? null : created_at} /> },
               {
                 header: "Actions",
                 hideHeader: true,
@@ -77,30 +84,67 @@ function RoleField({ value, onChange }: { value: Role; onChange: (role: Role) =>
   );
 }
 
-
 function AddPerson({ onClose }: { onClose: () => void }) {
   const [body, setBody] = useState<Schemas["NewUser"]>({ name: "", role: "viewer", password: "" });
-  const add = api.useMutation("post", "/api/v1/users", { meta: { inlineError: true, success: "Added. Now grant them some tables." }, onSuccess: onClose, gcTime: 0 });
+  const add = api.useMutation("post", "/api/v1/users", {
+    meta: { inlineError: true, success: "Added. Now grant them some tables." },
+    onSuccess: onClose,
+    gcTime: 0,
+  });
   return (
-    <Dialog title="Add a person" onClose={onClose} error={add.error} submit={{ label: "Add", busy: add.isPending, onSubmit: () => add.mutate({ body }) }}>
+    <Dialog
+      title="Add a person"
+      onClose={onClose}
+      error={add.error}
+      submit={{ label: "Add", busy: add.isPending, onSubmit: () => add.mutate({ body }) }}
+    >
       <Field label="Name" hint="Letters, digits and . _ - @ +">
         <Input required maxLength={100} value={body.name} onChange={(name) => setBody({ ...body, name })} />
       </Field>
       <RoleField value={body.role} onChange={(role) => setBody({ ...body, role })} />
-<NewPassword label="First password" value={body.password} onChange={(password) => setBody({ ...body, password })} />
+      <NewPassword
+        label="First password"
+        value={body.password}
+        onChange={(password) => setBody({ ...body, password })}
+      />
     </Dialog>
   );
 }
 
-function EditPerson({ user: { name, revision, role, disabled }, onClose }: { user: Schemas["User"]; onClose: () => void }) {
+function EditPerson({
+  user: { name, revision, role, disabled },
+  onClose,
+}: {
+  user: Schemas["User"];
+  onClose: () => void;
+}) {
   const [body, setBody] = useState<Schemas["EditUser"]>({ revision, role, disabled });
-  const edit = api.useMutation("put", "/api/v1/users/{user}", { meta: { inlineError: true, success: "Saved" }, onSuccess: onClose, gcTime: 0 });
+  const edit = api.useMutation("put", "/api/v1/users/{user}", {
+    meta: { inlineError: true, success: "Saved" },
+    onSuccess: onClose,
+    gcTime: 0,
+  });
   const onSubmit = () => edit.mutate({ params: { path: { user: name } }, body });
   return (
-    <Dialog title={`Edit ${name}`} onClose={onClose} error={edit.error} submit={{ label: "Save", busy: edit.isPending, onSubmit }}>
+    <Dialog
+      title={`Edit ${name}`}
+      onClose={onClose}
+      error={edit.error}
+      submit={{ label: "Save", busy: edit.isPending, onSubmit }}
+    >
       <RoleField value={body.role} onChange={(next) => setBody({ ...body, role: next })} />
-<NewPassword optional label="New password" value={body.password ?? ""} onChange={(password) => setBody({ ...body, password: password || undefined })} />
-      <Checkbox label="Disabled" hint="Their sessions and tokens stop working." checked={body.disabled} onChange={(on) => setBody({ ...body, disabled: on })} />
+      <NewPassword
+        optional
+        label="New password"
+        value={body.password ?? ""}
+        onChange={(password) => setBody({ ...body, password: password || undefined })}
+      />
+      <Checkbox
+        label="Disabled"
+        hint="Their sessions and tokens stop working."
+        checked={body.disabled}
+        onChange={(on) => setBody({ ...body, disabled: on })}
+      />
     </Dialog>
   );
 }

@@ -9,7 +9,12 @@ export function Defaults() {
     <div className="narrow">
       <Loaded query={api.useQuery("get", "/api/v1/settings")}>
         {(saved) => (
-          <FormCard title="Defaults" description="For checks that get no setting from themselves, their rule or their table." saved={saved} onSave={(body) => save.mutateAsync({ body })}>
+          <FormCard
+            title="Defaults"
+            description="For checks that get no setting from themselves, their rule or their table."
+            saved={saved}
+            onSave={(body) => save.mutateAsync({ body })}
+          >
             {(policy, change) => (
               <>
                 <CheckSettings value={policy.defaults} onChange={(defaults) => change({ defaults })} />
@@ -36,11 +41,20 @@ export function Retention() {
     <div className="narrow">
       <Loaded query={api.useQuery("get", "/api/v1/settings/retention")}>
         {(saved) => (
-          <FormCard title="Retention" description="Whatever is older is deleted as soon as you save, and can't be brought back." saved={saved} onSave={(body) => save.mutateAsync({ body })}>
+          <FormCard
+            title="Retention"
+            description="Whatever is older is deleted as soon as you save, and can't be brought back."
+            saved={saved}
+            onSave={(body) => save.mutateAsync({ body })}
+          >
             {(retention, change) => (
               <div className="columns">
                 <Field label="Days to keep failing rows" hint="Their counts stay.">
-                  <NumberInput {...DAYS} value={retention.evidence_days} onChange={(evidence_days) => change({ evidence_days })} />
+                  <NumberInput
+                    {...DAYS}
+                    value={retention.evidence_days}
+                    onChange={(evidence_days) => change({ evidence_days })}
+                  />
                 </Field>
                 <Field label="Days to keep runs" hint="With their scores and jobs.">
                   <NumberInput {...DAYS} value={retention.run_days} onChange={(run_days) => change({ run_days })} />

@@ -18,7 +18,11 @@ export function Tags() {
   return (
     <>
       <Toolbar hint="Columns carry only the tags that are defined here.">
-        <Button variant="primary" icon={Plus} onClick={() => setEditing({ name: "", description: "", sensitive: false })}>
+        <Button
+          variant="primary"
+          icon={Plus}
+          onClick={() => setEditing({ name: "", description: "", sensitive: false })}
+        >
           New tag
         </Button>
       </Toolbar>
@@ -46,7 +50,18 @@ export function Tags() {
                 ),
               },
               { header: "Description", cell: ({ description }) => description },
-              { header: "Applies", cell: ({ rules }) => <div className="row wrap">{rules.map((rule) => <Link key={rule} to={links.rule(rule)}>{rule}</Link>)}</div> },
+              {
+                header: "Applies",
+                cell: ({ rules }) => (
+                  <div className="row wrap">
+                    {rules.map((rule) => (
+                      <Link key={rule} to={links.rule(rule)}>
+                        {rule}
+                      </Link>
+                    ))}
+                  </div>
+                ),
+              },
               { header: "Columns", align: "right", cell: ({ columns }) => count(columns) },
               {
                 header: "Actions",
@@ -82,17 +97,30 @@ export function Tags() {
 function TagDialog({ start, onClose }: { start: Settings; onClose: () => void }) {
   const [tag, setTag] = useState(start);
   const { name, description, sensitive } = tag;
-  const save = api.useMutation("put", "/api/v1/tags/{tag}", { meta: { inlineError: true, success: "Tag saved" }, onSuccess: onClose });
+  const save = api.useMutation("put", "/api/v1/tags/{tag}", {
+    meta: { inlineError: true, success: "Tag saved" },
+    onSuccess: onClose,
+  });
   const onSubmit = () => save.mutate({ params: { path: { tag: name } }, body: { description, sensitive } });
   return (
-    <Dialog title={start.name ? "Edit the tag" : "New tag"} onClose={onClose} error={save.error} submit={{ label: "Save", busy: save.isPending, onSubmit }}>
+    <Dialog
+      title={start.name ? "Edit the tag" : "New tag"}
+      onClose={onClose}
+      error={save.error}
+      submit={{ label: "Save", busy: save.isPending, onSubmit }}
+    >
       <Field label="Name">
         <Input required disabled={!!start.name} value={name} onChange={(text) => setTag({ ...tag, name: text })} />
       </Field>
       <Field label="Description" optional>
         <Input maxLength={2000} value={description} onChange={(text) => setTag({ ...tag, description: text })} />
       </Field>
-      <Checkbox label="Sensitive" hint="The values of its columns are masked everywhere." checked={sensitive} onChange={(on) => setTag({ ...tag, sensitive: on })} />
+      <Checkbox
+        label="Sensitive"
+        hint="The values of its columns are masked everywhere."
+        checked={sensitive}
+        onChange={(on) => setTag({ ...tag, sensitive: on })}
+      />
     </Dialog>
   );
 }

@@ -22,12 +22,19 @@ export function RuleChoices({ groups, onPick }: RuleChoicesProps) {
   const found = Object.entries(groups)
     .map(([heading, rules]) => ({
       heading,
-      rules: rules.filter((rule) => isNamed(rule) || mentions(search, rule.summary)).sort((a, b) => isNamed(b) - isNamed(a)),
+      rules: rules
+        .filter((rule) => isNamed(rule) || mentions(search, rule.summary))
+        .sort((a, b) => isNamed(b) - isNamed(a)),
     }))
     .filter(({ rules }) => rules.length > 0);
   return (
     <Command shouldFilter={false} label="Find a rule" className="rule-choices">
-      <Command.Input autoFocus value={search} onValueChange={setSearch} placeholder="Find by name, or by what it does…" />
+      <Command.Input
+        autoFocus
+        value={search}
+        onValueChange={setSearch}
+        placeholder="Find by name, or by what it does…"
+      />
       <Command.List>
         {found.map(({ heading, rules }) => (
           <Command.Group key={heading} heading={heading}>

@@ -1,19 +1,25 @@
-import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
+import {
+  type Completion,
+  type CompletionContext,
+  type CompletionResult,
+  insertCompletionText,
+} from "@codemirror/autocomplete";
 import { SQLDialect } from "@codemirror/lang-sql";
 import { syntaxTree } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
-import { Decoration, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import { Decoration, type EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 
 const KEYWORDS = `all and as asc between by case cast cross desc distinct else end except exists false filter from full
   group having ilike in inner intersect interval is join left like limit not null on or order outer over partition
   qualify right rlike select then true try_cast union using when where with`.split(/\s+/);
-const FUNCTIONS = `abs avg ceil coalesce concat contains count count_if current_date date_diff date_trunc ends_with
+const HIGHLIGHTED_FUNCTIONS =
+  `abs avg ceil coalesce concat contains count count_if current_date date_diff date_trunc ends_with
   floor greatest lag lead least length lower max median min now nullif rank regexp_full_match regexp_matches replace
   round row_number split_part starts_with stddev substring sum trim upper`.split(/\s+/);
 
 const { language } = SQLDialect.define({
   keywords: KEYWORDS.join(" "),
-  builtin: FUNCTIONS.join(" "),
+  builtin: HIGHLIGHTED_FUNCTIONS.join(" "),
   types: "integer float decimal boolean date timestamp string varchar",
   identifierQuotes: '"`',
 });
@@ -43,6 +49,7 @@ export interface Vocabulary {
   /** Whether `{{slots}}` may stand here, as in a rule and not in a filter. */
   slots?: boolean;
   tables?: readonly string[];
+  functions?: readonly string[];
   /** The tables of declared joins, by alias. */
   aliases?: Record<string, string>;
   columnsOf?: (table: string) => Promise<readonly KnownColumn[]>;
@@ -65,11 +72,10 @@ async function complete(context: CompletionContext, known: Vocabulary): Promise<
   const slot = known.slots && context.matchBefore(/\{\{\w*/);
   if (slot) {
     const typed = slot.text.slice(2);
-    const closing = /^\w*\}{0,2}/.exec(text.slice(context.pos))?.[0] ?? "";
     const used = [...slotsIn(text).filter((name) => name !== typed), "input_view"].map((name) => ({ name }));
     const columns = known.columns.filter(({ name }) => /^\w+$/.test(name) && !used.some((it) => it.name === name));
-    const options = [...used, ...columns].map((it) => ({ ...option(it), apply: `${it.name}}}` }));
-    return { from: slot.from + 2, to: context.pos + closing.length, options };
+    const options = [...used, ...columns].map((it) => ({ ...option(it), apply: fillSlot }));
+    return { from: slot.from + 2, options };
   }
 
   const table = context.matchBefore(/\b(?:from|join)\s+[\w.]*/i);
@@ -92,10 +98,16 @@ async function complete(context: CompletionContext, known: Vocabulary): Promise<
   if (!word && !context.explicit) return null;
   const options = [
     ...known.columns.map((column) => ({ ...option(column), boost: 1 })),
-    ...FUNCTIONS.map((label) => ({ label, detail: "function" })),
+    ...(known.functions ?? []).map((label) => ({ label, detail: "function" })),
     ...KEYWORDS.map((keyword) => ({ label: keyword.toUpperCase() })),
   ];
   return { from: word?.from ?? context.pos, options, validFor: /^\w*$/ };
+}
+
+/** It also takes the rest of the name and the closing braces, which the editor may have put there. */
+function fillSlot(view: EditorView, { label }: Completion, from: number, to: number) {
+  const rest = /^\w*\}{0,2}/.exec(view.state.sliceDoc(to, view.state.doc.lineAt(to).to))?.[0] ?? "";
+  view.dispatch(insertCompletionText(view.state, `${label}}}`, from, to + rest.length));
 }
 
 function option({ name, type }: KnownColumn): Completion {

@@ -12,7 +12,10 @@ import { CancelButton, isActive, pollingOf, Progress } from "./parts";
 export function JobsPage() {
   const paging = usePaging();
   const init = { params: { query: pageOf(paging) } };
-  const jobs = api.useQuery("get", "/api/v1/jobs", init, { placeholderData: keepPreviousData, refetchInterval: ({ state }) => pollingOf(state.data?.items) });
+  const jobs = api.useQuery("get", "/api/v1/jobs", init, {
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => pollingOf(state.data?.items),
+  });
   return (
     <Page title="Runs" tabs={<RunTabs />}>
       <Loaded query={jobs}>
@@ -33,15 +36,33 @@ export function JobsPage() {
               { header: "State", cell: ({ state }) => <StatusBadge status={state} /> },
               {
                 header: "Progress",
-                cell: (job) => (isActive(job) ? <Progress job={job} /> : job.gate ? `The gate is ${job.gate}` : <Prose text={job.error ?? `By ${job.cancelled_by}`} />),
+                cell: (job) =>
+                  isActive(job) ? (
+                    <Progress job={job} />
+                  ) : job.gate ? (
+                    `The gate is ${job.gate}`
+                  ) : (
+                    <Prose text={job.error ?? `By ${job.cancelled_by}`} />
+                  ),
               },
-              { header: "Asked by", cell: ({ requested_by, publish }) => `${requested_by ?? "Its schedule"}${publish ? ", to publish" : ""}` },
+              {
+                header: "Asked by",
+                cell: ({ requested_by, publish }) =>
+                  `${requested_by ?? "Its schedule"}${publish ? ", to publish" : ""}`,
+              },
               { header: "Queued", cell: ({ queued_at }) => <Time time={queued_at} /> },
               {
                 header: "Actions",
                 hideHeader: true,
                 align: "right",
-                cell: (job) => (job.run_id ? <LinkButton small variant="ghost" to={runView(job.run_id, job.table)}>Open the run</LinkButton> : <CancelButton job={job} />),
+                cell: (job) =>
+                  job.run_id ? (
+                    <LinkButton small variant="ghost" to={runView(job.run_id, job.table)}>
+                      Open the run
+                    </LinkButton>
+                  ) : (
+                    <CancelButton job={job} />
+                  ),
               },
             ]}
           />

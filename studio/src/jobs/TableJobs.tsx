@@ -12,7 +12,8 @@ export function RunButton({ details: { summary, connection } }: { details: Schem
   const me = useMe();
   const run = api.useMutation("post", "/api/v1/tables/{table}/runs");
   const request = (publish: boolean) => ({ params: { path: { table: summary.name } }, body: { publish } });
-  const mayPublish = !!(connection.publish ?? connection.quarantine) && (me.may("approver") || summary.schedule?.publish);
+  const mayPublish =
+    !!(connection.publish ?? connection.quarantine) && (me.may("approver") || summary.schedule?.publish);
   return (
     <>
       {mayPublish && (
@@ -37,7 +38,10 @@ export function RunButton({ details: { summary, connection } }: { details: Schem
 /** The table's jobs that are going on, and how the last one ended if that was while the page was open. */
 export function ActiveJobs({ table }: { table: string }) {
   const init = { params: { query: { table, limit: 10 } } };
-  const { data, isFetchedAfterMount } = api.useQuery("get", "/api/v1/jobs", init, { refetchInterval: ({ state }) => pollingOf(state.data?.items), staleTime: 0 });
+  const { data, isFetchedAfterMount } = api.useQuery("get", "/api/v1/jobs", init, {
+    refetchInterval: ({ state }) => pollingOf(state.data?.items),
+    staleTime: 0,
+  });
   const jobs = data?.items ?? [];
   const ended = jobs.find((job) => !isActive(job));
   const [known, setKnown] = useState<number>();
@@ -74,7 +78,9 @@ function Ending({ job: { table, state, gate, run_id, error }, onDismiss }: { job
       <IconButton small label="Dismiss" icon={X} onClick={onDismiss} />
     </>
   );
-  const text = { done: `The run finished, and its gate is ${gate}.`, cancelled: "The run was cancelled." }[state as string];
+  const text = { done: `The run finished, and its gate is ${gate}.`, cancelled: "The run was cancelled." }[
+    state as string
+  ];
   return (
     <Notice tone={state === "cancelled" || gate === "open" ? "neutral" : "bad"} action={actions}>
       <Prose text={text ?? `The run did not finish: ${error}`} />

@@ -28,7 +28,15 @@ export function Drift({ table }: { table?: string }) {
             columns={[
               !table && { header: "Table", cell: (it) => <TableLink table={it.table} /> },
               { header: "Change", cell: ({ message }) => <Prose text={message} /> },
-              { header: "Run", align: "right", cell: (it) => <Link to={runView(it.run_id, it.table)}><Time time={it.at} /></Link> },
+              {
+                header: "Run",
+                align: "right",
+                cell: (it) => (
+                  <Link to={runView(it.run_id, it.table)}>
+                    <Time time={it.at} />
+                  </Link>
+                ),
+              },
             ]}
           />
         )}

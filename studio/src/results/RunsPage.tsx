@@ -14,7 +14,15 @@ const GATES = [
 ];
 
 export function RunTabs() {
- return <Tabs label="Runs" tabs={[{ to: "/runs", label: "Results" }, { to: "/jobs", label: "Queue" }]} />;
+  return (
+    <Tabs
+      label="Runs"
+      tabs={[
+        { to: "/runs", label: "Results" },
+        { to: "/jobs", label: "Queue" },
+      ]}
+    />
+  );
 }
 
 export function RunsPage() {

@@ -8,7 +8,11 @@ import { links } from "../lib/links";
 import { Badge, DataTable, Empty, Loaded, Page, Prose, type Tone } from "../ui";
 import { TableLink } from "./parts/Marks";
 
-const TONES: Partial<Record<Schemas["ChoreKind"], Tone>> = { always_red: "bad", mostly_accepted: "warn", outgrown: "accent" };
+const TONES: Partial<Record<Schemas["ChoreKind"], Tone>> = {
+  always_red: "bad",
+  mostly_accepted: "warn",
+  outgrown: "accent",
+};
 
 export function UpkeepPage() {
   const paging = usePaging();
@@ -29,9 +33,16 @@ export function UpkeepPage() {
               {
                 header: "Rule or check",
                 cell: ({ rule, table, check }) =>
-                  table && check ? <Link to={`${links.table(table)}/checks?by=rule&search=${encodeURIComponent(check)}`}>{check}</Link> : <Link to={links.rule(rule)}>{rule}</Link>,
+                  table && check ? (
+                    <Link to={`${links.table(table)}/checks?by=rule&search=${encodeURIComponent(check)}`}>{check}</Link>
+                  ) : (
+                    <Link to={links.rule(rule)}>{rule}</Link>
+                  ),
               },
-              { header: "Table", cell: ({ table }) => (table ? <TableLink table={table} /> : <span className="muted">–</span>) },
+              {
+                header: "Table",
+                cell: ({ table }) => (table ? <TableLink table={table} /> : <span className="muted">–</span>),
+              },
               { header: "Why", cell: ({ message }) => <Prose text={message} /> },
             ]}
           />

@@ -9,8 +9,12 @@ import type { ReviewPath } from "./ReviewPage";
 export function Decision({ path, review: { info, blockers } }: { path: ReviewPath; review: Schemas["Review"] }) {
   const me = useMe();
   const [comment, setComment] = useState("");
-  const approve = api.useMutation("post", "/api/v1/reviews/{kind}/{name}/{version}/approve", { meta: { inlineError: true, success: "Approved" } });
-  const sendBack = api.useMutation("post", "/api/v1/reviews/{kind}/{name}/{version}/send-back", { meta: { inlineError: true, success: "Sent back" } });
+  const approve = api.useMutation("post", "/api/v1/reviews/{kind}/{name}/{version}/approve", {
+    meta: { inlineError: true, success: "Approved" },
+  });
+  const sendBack = api.useMutation("post", "/api/v1/reviews/{kind}/{name}/{version}/send-back", {
+    meta: { inlineError: true, success: "Sent back" },
+  });
   if (!me.may("approver")) return <Notice tone="accent">It is waiting for an approver.</Notice>;
   const request = { params: { path }, body: { revision: info.revision, comment: comment.trim() || undefined } };
   return (
@@ -25,10 +29,21 @@ export function Decision({ path, review: { info, blockers } }: { path: ReviewPat
       </Field>
       <ErrorNotice error={sendBack.error ?? approve.error} />
       <div className="row end">
-        <Button icon={Undo2} disabled={!comment.trim()} busy={sendBack.isPending} onClick={() => sendBack.mutate(request)}>
+        <Button
+          icon={Undo2}
+          disabled={!comment.trim()}
+          busy={sendBack.isPending}
+          onClick={() => sendBack.mutate(request)}
+        >
           Send back
         </Button>
-        <Button variant="primary" icon={Check} disabled={blockers.length > 0} busy={approve.isPending} onClick={() => approve.mutate(request)}>
+        <Button
+          variant="primary"
+          icon={Check}
+          disabled={blockers.length > 0}
+          busy={approve.isPending}
+          onClick={() => approve.mutate(request)}
+        >
           Approve
         </Button>
       </div>

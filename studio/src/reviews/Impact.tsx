@@ -14,7 +14,8 @@ export function Impact({ path, revision }: { path: ReviewPath; revision: number 
   const [offset, setOffset] = useState(0);
   const impact = useQuery({
     queryKey: ["impact", path, revision, offset],
-    queryFn: () => bodyOf(http.POST("/api/v1/reviews/{kind}/{name}/{version}/impact", { params: { path }, body: { offset } })),
+    queryFn: () =>
+      bodyOf(http.POST("/api/v1/reviews/{kind}/{name}/{version}/impact", { params: { path }, body: { offset } })),
     staleTime: 300_000,
     refetchOnWindowFocus: false,
   });
@@ -25,7 +26,9 @@ export function Impact({ path, revision }: { path: ReviewPath; revision: number 
           <>
             {tests.map(({ name, status, error, rows }, index) => (
               <Notice key={index} tone={status === "pass" ? "good" : "bad"}>
-                <strong>{name}:</strong> {error ?? `${count(rows.filter((row) => row.found === row.expected).length)} of ${plural(rows.length, "row")} as expected`}
+                <strong>{name}:</strong>{" "}
+                {error ??
+                  `${count(rows.filter((row) => row.found === row.expected).length)} of ${plural(rows.length, "row")} as expected`}
               </Notice>
             ))}
             {total === 0 && <p className="muted">No table's results would change.</p>}
@@ -89,7 +92,13 @@ function Outcome({ outcome }: { outcome?: Schemas["CheckOutcome"] | null }) {
   return (
     <div className="row">
       <StatusBadge status={status} />
-      {status === "error" ? <span><Prose text={message} /></span> : `${count(failed)} of ${count(evaluated)} fail${unknown ? `, ${count(unknown)} unknown` : ""}`}
+      {status === "error" ? (
+        <span>
+          <Prose text={message} />
+        </span>
+      ) : (
+        `${count(failed)} of ${count(evaluated)} fail${unknown ? `, ${count(unknown)} unknown` : ""}`
+      )}
     </div>
   );
 }

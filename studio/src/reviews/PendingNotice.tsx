@@ -32,7 +32,13 @@ export function PendingNotice({ info, review, submit, onDiscard, loss = "Its cha
   }
   const actions = me.may("author") && (
     <>
-      <ConfirmButton small question={`Discard version ${version}?`} consequence={loss} action="Discard" onConfirm={onDiscard}>
+      <ConfirmButton
+        small
+        question={`Discard version ${version}?`}
+        consequence={loss}
+        action="Discard"
+        onConfirm={onDiscard}
+      >
         Discard
       </ConfirmButton>
       <Button small variant="primary" icon={Send} busy={submit.isPending} onClick={submit.send}>
@@ -43,7 +49,9 @@ export function PendingNotice({ info, review, submit, onDiscard, loss = "Its cha
   return (
     <>
       <Notice tone={status === "sent_back" ? "warn" : "neutral"} action={actions}>
-        {status === "sent_back" ? `${reviewed_by} sent version ${version} back: “${comment}”` : `Version ${version} is a draft. It runs nowhere until it is approved.`}
+        {status === "sent_back"
+          ? `${reviewed_by} sent version ${version} back: “${comment}”`
+          : `Version ${version} is a draft. It runs nowhere until it is approved.`}
       </Notice>
       <ErrorNotice error={submit.error} />
     </>

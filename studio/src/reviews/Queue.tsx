@@ -16,7 +16,10 @@ const VIEWS = [
 
 export function Queue() {
   const paging = usePaging();
-  const [status = "submitted", setStatus] = useQueryChoice("status", VIEWS.map(({ value }) => value));
+  const [status = "submitted", setStatus] = useQueryChoice(
+    "status",
+    VIEWS.map(({ value }) => value),
+  );
   const reviews = api.useQuery("get", "/api/v1/reviews", { params: { query: { ...pageOf(paging), status } } });
   const isDecided = status === "approved" || status === "sent_back";
   return (
@@ -35,10 +38,25 @@ export function Queue() {
               </Empty>
             }
             columns={[
-              { header: "Name", cell: ({ kind, name, info }) => <Link to={links.review(kind, name, info.version)}>{name}</Link> },
+              {
+                header: "Name",
+                cell: ({ kind, name, info }) => <Link to={links.review(kind, name, info.version)}>{name}</Link>,
+              },
               {
                 header: "Kind",
-                cell: ({ kind }) => <span className="row muted nowrap">{kind === "rule" ? <><BookCheck /> Rule</> : <><Table2 /> Table's checks</>}</span>,
+                cell: ({ kind }) => (
+                  <span className="row muted nowrap">
+                    {kind === "rule" ? (
+                      <>
+                        <BookCheck /> Rule
+                      </>
+                    ) : (
+                      <>
+                        <Table2 /> Table's checks
+                      </>
+                    )}
+                  </span>
+                ),
               },
               { header: "Version", cell: ({ info }) => `v${info.version}` },
               { header: "Authors", cell: ({ info }) => info.authors.join(", ") },

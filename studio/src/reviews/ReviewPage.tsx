@@ -30,7 +30,12 @@ function Review({ path }: { path: ReviewPath }) {
   const me = useMe();
   const { kind, name, version } = path;
   // The diff must not change under the eyes of someone who is about to approve it.
-  const query = api.useQuery("get", "/api/v1/reviews/{kind}/{name}/{version}", { params: { path } }, { refetchOnWindowFocus: false, gcTime: 0 });
+  const query = api.useQuery(
+    "get",
+    "/api/v1/reviews/{kind}/{name}/{version}",
+    { params: { path } },
+    { refetchOnWindowFocus: false, gcTime: 0 },
+  );
   const subject = kind === "rule" ? links.ruleVersion(name, version) : `${links.table(name)}/checks`;
   return (
     <Page

@@ -8,7 +8,20 @@ import { plural, words } from "../lib/format";
 import { links } from "../lib/links";
 import { useSearch } from "../lib/useSearch";
 import { useMe } from "../shell/session";
-import { Badge, DataTable, Empty, Input, LinkButton, Loaded, Page, SearchInput, Select, SeverityBadge, StatusBadge, Time } from "../ui";
+import {
+  Badge,
+  DataTable,
+  Empty,
+  Input,
+  LinkButton,
+  Loaded,
+  Page,
+  SearchInput,
+  Select,
+  SeverityBadge,
+  StatusBadge,
+  Time,
+} from "../ui";
 import { BODY_NAMES } from "./words";
 
 const STATUSES = ["draft", "submitted", "sent_back", "approved", "retired"] as const;
@@ -33,7 +46,8 @@ export function Registry() {
       <Empty icon={SearchX} title="No rule matches" action={<LinkButton to="/rules">Clear the filters</LinkButton>} />
     ) : (
       <Empty icon={BookCheck} title="No rules yet">
-        A rule is written once, reviewed, and applied to any table. The built-in checks need none: apply them on a table.
+        A rule is written once, reviewed, and applied to any table. The built-in checks need none: apply them on a
+        table.
       </Empty>
     );
 
@@ -63,12 +77,22 @@ export function Registry() {
               { header: "Rule", cell: (rule) => <Name rule={rule} /> },
               { header: "Status", cell: (rule) => <Standing rule={rule} /> },
               { header: "Written as", cell: ({ body }) => <span className="nowrap">{BODY_NAMES[body]}</span> },
-              { header: "Severity", cell: ({ severity }) => (severity ? <SeverityBadge severity={severity} /> : <span className="muted">Default</span>) },
+              {
+                header: "Severity",
+                cell: ({ severity }) =>
+                  severity ? <SeverityBadge severity={severity} /> : <span className="muted">Default</span>,
+              },
               { header: "Owner", cell: ({ owner }) => owner ?? <span className="muted">–</span> },
               {
                 header: "Used on",
                 cell: ({ name, tables }) =>
-                  tables ? <Link className="nowrap" to={`${links.rule(name)}/uses`}>{plural(tables, "table")}</Link> : <span className="muted">–</span>,
+                  tables ? (
+                    <Link className="nowrap" to={`${links.rule(name)}/uses`}>
+                      {plural(tables, "table")}
+                    </Link>
+                  ) : (
+                    <span className="muted">–</span>
+                  ),
               },
               { header: "Updated", align: "right", cell: ({ updated_at }) => <Time time={updated_at} /> },
             ]}

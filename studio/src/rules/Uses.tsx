@@ -12,7 +12,11 @@ export function Uses({ rule }: { rule: Schemas["RuleSummary"] }) {
   const params = { path: { rule: rule.name }, query: pageOf(paging) };
   const uses = api.useQuery("get", "/api/v1/rules/{rule}/uses", { params });
   const empty = (
-    <Empty icon={Table2} title="No table uses this rule" action={<LinkButton to="/tables">Go to the tables</LinkButton>}>
+    <Empty
+      icon={Table2}
+      title="No table uses this rule"
+      action={<LinkButton to="/tables">Go to the tables</LinkButton>}
+    >
       {rule.approved_version ? "Apply it among a table's checks." : "It can be applied once it is approved."}
     </Empty>
   );
@@ -39,14 +43,16 @@ export function Uses({ rule }: { rule: Schemas["RuleSummary"] }) {
             },
             {
               header: "Version",
-              cell: ({ check: { pinned, version } }) => (pinned ? <Badge icon={Pin}>Pinned to v{version}</Badge> : `Latest (v${version})`),
+              cell: ({ check: { pinned, version } }) =>
+                pinned ? <Badge icon={Pin}>Pinned to v{version}</Badge> : `Latest (v${version})`,
             },
             { header: "Severity", cell: ({ check }) => <SeverityBadge severity={check.severity} /> },
             { header: "Gate", cell: ({ check }) => words(check.gate) },
             {
               header: "Threshold",
               align: "right",
-              cell: ({ check: { bar } }) => (bar.max_failed == null ? `${bar.threshold}%` : `${plural(bar.max_failed, "row")} may fail`),
+              cell: ({ check: { bar } }) =>
+                bar.max_failed == null ? `${bar.threshold}%` : `${plural(bar.max_failed, "row")} may fail`,
             },
           ]}
         />

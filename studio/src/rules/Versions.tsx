@@ -11,7 +11,12 @@ export function Versions({ rule: { summary, versions } }: { rule: Schemas["RuleD
   const [to, setTo] = useQueryState("to", String(summary.version));
   const [from, setFrom] = useQueryState("from");
   const params = { path: { rule: summary.name, version: Number(to) }, query: { against: Number(from) || undefined } };
-  const shown = api.useQuery("get", "/api/v1/rules/{rule}/versions/{version}", { params }, { placeholderData: keepPreviousData });
+  const shown = api.useQuery(
+    "get",
+    "/api/v1/rules/{rule}/versions/{version}",
+    { params },
+    { placeholderData: keepPreviousData },
+  );
   const options = versions.map(({ version }) => ({ value: String(version), label: `v${version}` }));
   return (
     <>
@@ -20,7 +25,10 @@ export function Versions({ rule: { summary, versions } }: { rule: Schemas["RuleD
         rows={versions}
         rowKey={({ version }) => version}
         columns={[
-          { header: "Version", cell: ({ version }) => <Link to={links.ruleVersion(summary.name, version)}>v{version}</Link> },
+          {
+            header: "Version",
+            cell: ({ version }) => <Link to={links.ruleVersion(summary.name, version)}>v{version}</Link>,
+          },
           { header: "Status", cell: ({ status }) => <StatusBadge status={status} /> },
           { header: "Authors", cell: ({ authors }) => authors.join(", ") },
           { header: "Reviewer", cell: ({ reviewed_by }) => reviewed_by },
@@ -43,7 +51,12 @@ export function Versions({ rule: { summary, versions } }: { rule: Schemas["RuleD
         title="Changes"
         actions={
           <>
-            <Select aria-label="From version" options={[{ value: "", label: "The one before" }, ...options]} value={from} onChange={setFrom} />
+            <Select
+              aria-label="From version"
+              options={[{ value: "", label: "The one before" }, ...options]}
+              value={from}
+              onChange={setFrom}
+            />
             <span className="muted">to</span>
             <Select aria-label="To version" options={options} value={to} onChange={setTo} />
           </>

@@ -1,7 +1,23 @@
-import { BookCheck, CircleUser, GitPullRequestArrow, History, LayoutDashboard, LogOut, Monitor, Moon, Settings, Sun, Table2, UserCog, Wrench } from "lucide-react";
-import { Link, NavLink, useNavigate } from "react-router";
+import clsx from "clsx";
+import {
+  BookCheck,
+  CircleUser,
+  GitPullRequestArrow,
+  History,
+  LayoutDashboard,
+  LogOut,
+  Monitor,
+  Moon,
+  Settings,
+  Sun,
+  Table2,
+  UserCog,
+  Wrench,
+} from "lucide-react";
+import { Link, NavLink, useLocation, useNavigate } from "react-router";
 
 import { api } from "../api/client";
+import { links } from "../lib/links";
 import { Button, Menu } from "../ui";
 import { Finder } from "./Finder";
 import { useMe } from "./session";
@@ -10,6 +26,7 @@ import { applyTheme } from "./theme";
 export function Sidebar() {
   const me = useMe();
   const reviews = api.useQuery("get", "/api/v1/reviews", { params: { query: { limit: 1 } } });
+  const { pathname } = useLocation();
   const waiting = reviews.data?.total ?? 0;
   return (
     <aside className="sidebar">
@@ -27,11 +44,11 @@ export function Sidebar() {
           <Table2 />
           Tables
         </NavLink>
-        <NavLink to="/rules">
+        <NavLink to="/rules" className={clsx({ active: pathname === links.newRule })}>
           <BookCheck />
           Rules
         </NavLink>
-        <NavLink to="/runs">
+        <NavLink to="/runs" className={clsx({ active: pathname === "/jobs" })}>
           <History />
           Runs
         </NavLink>

@@ -17,7 +17,15 @@ export const router = createBrowserRouter([
     children: [
       {
         ErrorBoundary: Crashed,
-        children: [...resultRoutes, ...tableRoutes, ...ruleRoutes, ...reviewRoutes, ...adminRoutes, { path: "account", lazy: async () => ({ Component: (await import("../account/Account")).Account }) }, { path: "*", Component: NotFound }],
+        children: [
+          ...resultRoutes,
+          ...tableRoutes,
+          ...ruleRoutes,
+          ...reviewRoutes,
+          ...adminRoutes,
+          { path: "account", lazy: async () => ({ Component: (await import("../account/Account")).Account }) },
+          { path: "*", Component: NotFound },
+        ],
       },
     ],
   },

@@ -19,7 +19,10 @@ export function Dqdl() {
   const { query, isStale } = useChecks(workspace, 300);
   const preview = isStale ? undefined : query.data;
   const marks = useMemo(
-    () => (preview?.diagnostics ?? []).flatMap(({ location, message, level }) => (location ? [{ ...wordAt(text, location.line, location.column), message, severity: level }] : [])),
+    () =>
+      (preview?.diagnostics ?? []).flatMap(({ location, message, level }) =>
+        location ? [{ ...wordAt(text, location.line, location.column), message, severity: level }] : [],
+      ),
     [preview, text],
   );
   const names = new Set(query.data?.checks.filter(({ origin }) => origin === "dqdl").map(({ name }) => name));
@@ -28,15 +31,33 @@ export function Dqdl() {
   if (!define && !text) return <Empty title="This table has no DQDL ruleset" />;
 
   const tryIt = define && (
-    <Button small icon={Play} disabled={!preview?.valid || !text} busy={trial.isPending} onClick={() => trial.mutate({ params: { path: { table } }, body: { definition } })}>
+    <Button
+      small
+      icon={Play}
+      disabled={!preview?.valid || !text}
+      busy={trial.isPending}
+      onClick={() => trial.mutate({ params: { path: { table } }, body: { definition } })}
+    >
       Try on a sample
     </Button>
   );
   return (
     <div className="with-aside">
       <div className="stack">
-        <Card title="Ruleset" description="Each of its rules becomes a check, beside the table's others." actions={tryIt}>
-          <CodeEditor label="DQDL" lines={12} language={dqdl} marks={marks} placeholder={EXAMPLE} value={text} onChange={define && ((next) => define({ dqdl: next || undefined }))} />
+        <Card
+          title="Ruleset"
+          description="Each of its rules becomes a check, beside the table's others."
+          actions={tryIt}
+        >
+          <CodeEditor
+            label="DQDL"
+            lines={12}
+            language={dqdl}
+            marks={marks}
+            placeholder={EXAMPLE}
+            value={text}
+            onChange={define && ((next) => define({ dqdl: next || undefined }))}
+          />
           <ErrorNotice error={query.error ?? trial.error} />
           {query.data && <Diagnostics preview={query.data} />}
           {text && preview?.valid && <Notice tone="good">It makes {plural(names.size, "check")}.</Notice>}
@@ -48,9 +69,23 @@ export function Dqdl() {
             rowKey={({ name }) => name}
             empty={<Empty title="The table could not be read">{tried.error}</Empty>}
             columns={[
-              { header: "Rule", cell: ({ name, message }) => <><code>{name}</code><span className="hint"><Prose text={message} /></span></> },
+              {
+                header: "Rule",
+                cell: ({ name, message }) => (
+                  <>
+                    <code>{name}</code>
+                    <span className="hint">
+                      <Prose text={message} />
+                    </span>
+                  </>
+                ),
+              },
               { header: "On the sample", cell: ({ status }) => <StatusBadge status={status} /> },
-              { header: "Failed", align: "right", cell: ({ failed, evaluated }) => `${count(failed)} of ${count(evaluated)}` },
+              {
+                header: "Failed",
+                align: "right",
+                cell: ({ failed, evaluated }) => `${count(failed)} of ${count(evaluated)}`,
+              },
             ]}
           />
         )}

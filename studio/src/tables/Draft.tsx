@@ -15,9 +15,15 @@ export interface Edit {
   definition: Definition;
 }
 
-export function DraftNotice({ details: { summary, draft, draft_revision: revision } }: { details: Schemas["TableDetails"] }) {
+export function DraftNotice({
+  details: { summary, draft, draft_revision: revision },
+}: {
+  details: Schemas["TableDetails"];
+}) {
   const path = { table: summary.name };
-  const submit = api.useMutation("post", "/api/v1/tables/{table}/submit", { meta: { inlineError: true, success: "Submitted for review" } });
+  const submit = api.useMutation("post", "/api/v1/tables/{table}/submit", {
+    meta: { inlineError: true, success: "Submitted for review" },
+  });
   const discard = api.useMutation("delete", "/api/v1/tables/{table}/draft", { meta: { success: "Draft discarded" } });
   if (!draft) return null;
   return (

@@ -9,7 +9,19 @@ import { count, plural } from "../lib/format";
 import { links } from "../lib/links";
 import { useSearch } from "../lib/useSearch";
 import { useMe } from "../shell/session";
-import { Button, Checkbox, DataTable, Dialog, Empty, Field, Input, Loaded, Page, SearchInput, StatusBadge } from "../ui";
+import {
+  Button,
+  Checkbox,
+  DataTable,
+  Dialog,
+  Empty,
+  Field,
+  Input,
+  Loaded,
+  Page,
+  SearchInput,
+  StatusBadge,
+} from "../ui";
 import { ConnectionFields } from "./settings/ConnectionFields";
 import { describeCron } from "./settings/cron";
 
@@ -31,7 +43,9 @@ export function TableList() {
     <Empty icon={SearchX} title="No table matches" />
   ) : (
     <Empty icon={Table2} title="No tables yet">
-      {me.may("admin") ? "Register a file, a folder or a database's table to check it." : "An admin can grant you some."}
+      {me.may("admin")
+        ? "Register a file, a folder or a database's table to check it."
+        : "An admin can grant you some."}
     </Empty>
   );
   return (
@@ -63,13 +77,21 @@ export function TableList() {
                 header: "Status",
                 cell: ({ approved_version, draft_status, checks }) => (
                   <div className="row">
-                    {checks > 0 ? <StatusBadge status="approved" version={approved_version ?? undefined} /> : <span className="muted">Not monitored</span>}
+                    {checks > 0 ? (
+                      <StatusBadge status="approved" version={approved_version ?? undefined} />
+                    ) : (
+                      <span className="muted">Not monitored</span>
+                    )}
                     {draft_status && <StatusBadge status={draft_status} />}
                   </div>
                 ),
               },
               { header: "Owner", cell: ({ owner }) => owner ?? NONE },
-              { header: "Schedule", cell: ({ schedule }) => (schedule ? `${describeCron(schedule.cron) ?? schedule.cron} (${schedule.time_zone})` : NONE) },
+              {
+                header: "Schedule",
+                cell: ({ schedule }) =>
+                  schedule ? `${describeCron(schedule.cron) ?? schedule.cron} (${schedule.time_zone})` : NONE,
+              },
               { header: "Checks", align: "right", cell: ({ checks }) => (checks ? count(checks) : NONE) },
             ]}
           />
@@ -88,11 +110,27 @@ function Register({ onClose }: { onClose: () => void }) {
     onSuccess: () => void navigate(`${links.table(body.name)}/columns`),
   });
   return (
-    <Dialog wide title="Register a table" onClose={onClose} error={add.error} submit={{ label: "Register", busy: add.isPending, onSubmit: () => add.mutate({ body }) }}>
+    <Dialog
+      wide
+      title="Register a table"
+      onClose={onClose}
+      error={add.error}
+      submit={{ label: "Register", busy: add.isPending, onSubmit: () => add.mutate({ body }) }}
+    >
       <Field label="Name" hint="As SQL will name it, in one to three parts.">
-        <Input required className="mono" maxLength={200} placeholder="catalog.schema.table" value={body.name} onChange={(name) => setBody({ ...body, name: name.trim() })} />
+        <Input
+          required
+          className="mono"
+          maxLength={200}
+          placeholder="catalog.schema.table"
+          value={body.name}
+          onChange={(name) => setBody({ ...body, name: name.trim() })}
+        />
       </Field>
-      <ConnectionFields value={body.connection} onChange={(part) => setBody({ ...body, connection: { ...body.connection, ...part } })} />
+      <ConnectionFields
+        value={body.connection}
+        onChange={(part) => setBody({ ...body, connection: { ...body.connection, ...part } })}
+      />
       <Checkbox
         label="Let the service read it"
         hint="Runs need this, also when the table is only another's reference."

@@ -30,7 +30,9 @@ export function TablePage() {
       title={table}
       trail={[{ to: "/tables", label: "Tables" }]}
       description={summary?.description}
-      badges={[approved, draft].map((it) => it && <StatusBadge key={it.info.version} status={it.info.status} version={it.info.version} />)}
+      badges={[approved, draft].map(
+        (it) => it && <StatusBadge key={it.info.version} status={it.info.status} version={it.info.version} />,
+      )}
       actions={query.data && query.data.summary.checks > 0 && me.may("author") && <RunButton details={query.data} />}
       tabs={query.data && <Tabs label="Table" tabs={tabs} />}
     >
@@ -47,15 +49,26 @@ function Tab({ details }: { details: Schemas["TableDetails"] }) {
   const saved: Definition = ((mayEdit ? details.draft : null) ?? details.approved)?.definition ?? {};
   // An edit keeps the revision that it began from, so that it can't overwrite someone else's.
   const define = (part: Partial<Definition>) =>
-    setEdit((now) => ({ revision: now?.revision ?? details.draft_revision, definition: { ...(now?.definition ?? saved), ...part } }));
+    setEdit((now) => ({
+      revision: now?.revision ?? details.draft_revision,
+      definition: { ...(now?.definition ?? saved), ...part },
+    }));
   function endEdit() {
- setEdit(undefined);
- setGeneration(generation + 1);
-}
-  const workspace: Workspace = { table, details, generation, definition: edit?.definition ?? saved, define: mayEdit ? define : undefined };
+    setEdit(undefined);
+    setGeneration(generation + 1);
+  }
+  const workspace: Workspace = {
+    table,
+    details,
+    generation,
+    definition: edit?.definition ?? saved,
+    define: mayEdit ? define : undefined,
+  };
   return (
     <>
-      {!details.service_may_read && <Notice tone="warn">The service has no grant on this table, so it can't be run. An admin can add one.</Notice>}
+      {!details.service_may_read && (
+        <Notice tone="warn">The service has no grant on this table, so it can't be run. An admin can add one.</Notice>
+      )}
       <ActiveJobs table={table} />
       {!edit && mayEdit && <DraftNotice details={details} />}
       <Outlet context={workspace} />

@@ -9,11 +9,20 @@ import { UnifiedDiff } from "../ui/Diff";
 import { useWorkspace } from "./workspace";
 
 export function Versions() {
-  const { table, details: { versions } } = useWorkspace();
+  const {
+    table,
+    details: { versions },
+  } = useWorkspace();
   const [shown] = useQueryState("version", String(versions[0]?.version));
   const path = { table, version: Number(shown) };
-  const version = api.useQuery("get", "/api/v1/tables/{table}/versions/{version}", { params: { path } }, { enabled: versions.length > 0 });
-  if (versions.length === 0) return <Empty title="No versions yet">Each saved change to the table's checks becomes one.</Empty>;
+  const version = api.useQuery(
+    "get",
+    "/api/v1/tables/{table}/versions/{version}",
+    { params: { path } },
+    { enabled: versions.length > 0 },
+  );
+  if (versions.length === 0)
+    return <Empty title="No versions yet">Each saved change to the table's checks becomes one.</Empty>;
   return (
     <>
       <DataTable
@@ -21,7 +30,14 @@ export function Versions() {
         rows={versions}
         rowKey={({ version }) => version}
         columns={[
-          { header: "Version", cell: ({ version }) => <Link to={`?version=${version}`} replace preventScrollReset>v{version}</Link> },
+          {
+            header: "Version",
+            cell: ({ version }) => (
+              <Link to={`?version=${version}`} replace preventScrollReset>
+                v{version}
+              </Link>
+            ),
+          },
           { header: "Status", cell: ({ status }) => <StatusBadge status={status} /> },
           { header: "Authors", cell: ({ authors }) => authors.join(", ") },
           { header: "Reviewer", cell: ({ reviewed_by }) => reviewed_by },
@@ -39,7 +55,9 @@ export function Versions() {
 
 function Thresholds({ table }: { table: string }) {
   const paging = usePaging(20);
-  const periods = api.useQuery("get", "/api/v1/tables/{table}/thresholds", { params: { path: { table }, query: pageOf(paging) } });
+  const periods = api.useQuery("get", "/api/v1/tables/{table}/thresholds", {
+    params: { path: { table }, query: pageOf(paging) },
+  });
   return (
     <Card flush title="Thresholds over time">
       <Loaded query={periods}>
@@ -56,7 +74,11 @@ function Thresholds({ table }: { table: string }) {
               { header: "Threshold", cell: ({ bar }) => <BarBadge bar={bar} /> },
               { header: "Set by", cell: ({ set_by }) => set_by },
               { header: "From", cell: ({ effective_from }) => dateTime(effective_from) },
-              { header: "Until", cell: ({ effective_to }) => (effective_to ? dateTime(effective_to) : <span className="muted">In force</span>) },
+              {
+                header: "Until",
+                cell: ({ effective_to }) =>
+                  effective_to ? dateTime(effective_to) : <span className="muted">In force</span>,
+              },
             ]}
           />
         )}

@@ -16,7 +16,14 @@ interface FormCardProps<T> {
 }
 
 /** Settings that are saved together. */
-export function FormCard<T extends object>({ title, description, saved, onSave, readOnly, children }: FormCardProps<T>) {
+export function FormCard<T extends object>({
+  title,
+  description,
+  saved,
+  onSave,
+  readOnly,
+  children,
+}: FormCardProps<T>) {
   const [edited, setEdited] = useState<T>();
   const [state, setState] = useState<{ busy?: boolean; error?: unknown }>({});
   const value = edited ?? saved;

@@ -39,7 +39,12 @@ export function Pairs<T>({ noun, value, onChange, initial, control }: PairsProps
             value: item,
             onChange: (next) => change(replaced(pairs, index, [name, next])),
           })}
-          <IconButton small label={`Remove ${noun} ${index + 1}`} icon={X} onClick={() => change(removed(pairs, index))} />
+          <IconButton
+            small
+            label={`Remove ${noun} ${index + 1}`}
+            icon={X}
+            onClick={() => change(removed(pairs, index))}
+          />
         </div>
       ))}
       <div>

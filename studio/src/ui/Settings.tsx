@@ -29,13 +29,27 @@ export function CheckSettings({ value: { severity, threshold, gate }, onChange, 
   return (
     <div className="columns">
       <Field label="Severity" hint="How much a failure matters to people. It changes no verdict.">
-        <Select options={choices(inherited?.severity ?? "medium", SEVERITIES)} value={severity} onChange={(it) => change({ severity: it || undefined })} />
+        <Select
+          options={choices(inherited?.severity ?? "medium", SEVERITIES)}
+          value={severity}
+          onChange={(it) => change({ severity: it || undefined })}
+        />
       </Field>
       <Field label="Threshold" hint="The percentage of rows that must not fail.">
-        <NumberInput min={0} max={100} placeholder={`Default (${inherited?.threshold ?? 100})`} value={threshold} onChange={(it) => change({ threshold: it })} />
+        <NumberInput
+          min={0}
+          max={100}
+          placeholder={`Default (${inherited?.threshold ?? 100})`}
+          value={threshold}
+          onChange={(it) => change({ threshold: it })}
+        />
       </Field>
       <Field label="Gate" hint={GATES[gate ?? usualGate]}>
-        <Select options={choices(usualGate, ["block", "reject", "warn"] as const)} value={gate} onChange={(it) => change({ gate: it || undefined })} />
+        <Select
+          options={choices(usualGate, ["block", "reject", "warn"] as const)}
+          value={gate}
+          onChange={(it) => change({ gate: it || undefined })}
+        />
       </Field>
     </div>
   );

@@ -50,7 +50,9 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => unknow
           };
   return (
     <div role="alert">
-      <Empty {...view}><Prose text={messageOf(error)} /></Empty>
+      <Empty {...view}>
+        <Prose text={messageOf(error)} />
+      </Empty>
     </div>
   );
 }
@@ -95,7 +97,11 @@ export function ErrorNotice({ error }: { error: unknown }) {
       {problems.map(({ message, help }, index) => (
         <p key={index}>
           <Prose text={message} />
-          {help && <span className="hint"><Prose text={help} /></span>}
+          {help && (
+            <span className="hint">
+              <Prose text={help} />
+            </span>
+          )}
         </p>
       ))}
     </Notice>

@@ -17,7 +17,12 @@ export const serverFolder = () => process.env.STUDIO_TEST_FOLDER ?? "";
 export const sessionOf = (account: Account) => join(serverFolder(), `${account}.json`);
 
 export function newClient(storageState?: string): Promise<APIRequestContext> {
-  return request.newContext({ baseURL: serverUrl(), storageState, extraHTTPHeaders: { "X-Assay-Request": "1" }, timeout: 120_000 });
+  return request.newContext({
+    baseURL: serverUrl(),
+    storageState,
+    extraHTTPHeaders: { "X-Assay-Request": "1" },
+    timeout: 120_000,
+  });
 }
 
 export async function send<T>(client: APIRequestContext, method: string, path: string, data?: unknown): Promise<T> {
@@ -40,7 +45,11 @@ export async function writeData(name: string, text: string): Promise<string> {
 }
 
 export async function addTable(name: string, csv: string) {
-  await call("admin", "POST", "/tables", { name, connection: { source: await writeData(name, csv) }, grant_service: true });
+  await call("admin", "POST", "/tables", {
+    name,
+    connection: { source: await writeData(name, csv) },
+    grant_service: true,
+  });
 }
 
 export async function approve(kind: "rule" | "table", name: string, version = 1) {
@@ -64,7 +73,9 @@ export async function monitor(table: string, definition: Schemas["TableDefinitio
 export async function run(table: string, publish = false): Promise<string> {
   const { id } = await call<Schemas["Job"]>("approver", "POST", `/tables/${table}/runs`, { publish });
   const job = () => call<Schemas["Job"]>("approver", "GET", `/jobs/${id}`);
-  await expect.poll(async () => (await job()).state, { timeout: 150_000, intervals: [300] }).not.toMatch(/queued|running/);
+  await expect
+    .poll(async () => (await job()).state, { timeout: 150_000, intervals: [300] })
+    .not.toMatch(/queued|running/);
   const { run_id, error } = await job();
   if (!run_id) throw new Error(`The run failed: ${error}`);
   return run_id;

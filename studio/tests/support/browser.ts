@@ -14,12 +14,16 @@ export const test = base.extend<{ open: (account: Account | null, address: strin
     const faults: string[] = [];
     await use(async (account, address) => {
       const { origin } = new URL(address, serverUrl());
-      const context = await browser.newContext({ baseURL: origin, storageState: account ? sessionOf(account) : undefined });
+      const context = await browser.newContext({
+        baseURL: origin,
+        storageState: account ? sessionOf(account) : undefined,
+      });
       contexts.push(context);
       const page = await context.newPage();
       page.on("pageerror", (error) => faults.push(error.message));
       page.on("console", (message) => {
-        if (message.type() === "error" && !message.text().includes("responded with a status of 4")) faults.push(message.text());
+        if (message.type() === "error" && !message.text().includes("responded with a status of 4"))
+          faults.push(message.text());
       });
       page.on("request", (request) => {
         if (new URL(request.url()).origin !== origin) faults.push(`It asked for ${request.url()}`);
@@ -81,7 +85,11 @@ export async function inspect(page: Page, name: string) {
     const faults = serious.flatMap(({ id, nodes }) => nodes.slice(0, 3).map(({ html }) => `${id}: ${html}`));
     expect.soft(faults, `${name}, ${colorScheme}`).toEqual([]);
     const folder = process.env.SCREENSHOTS;
-    if (folder) await page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`), fullPage: !(await page.getByRole("dialog").count()) });
+    if (folder)
+      await page.screenshot({
+        path: join(folder, `${name}-${colorScheme}.png`),
+        fullPage: !(await page.getByRole("dialog").count()),
+      });
   }
   const overflow = await page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth);
   expect.soft(overflow, `${name} is wider than the window`).toBeLessThanOrEqual(0);

@@ -39,7 +39,11 @@ export async function approveReview(page: Page) {
 export async function chooseRule(page: Page, rule: string) {
   await button(page, "Apply a rule").click();
   await page.getByRole("combobox", { name: "Find a rule" }).fill(rule);
-  await page.getByRole("option").filter({ has: page.getByText(rule, { exact: true }) }).first().click();
+  await page
+    .getByRole("option")
+    .filter({ has: page.getByText(rule, { exact: true }) })
+    .first()
+    .click();
   return page.getByRole("dialog", { name: rule });
 }
 

@@ -1,5 +1,3 @@
-import "../parts/results.css";
-
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from "recharts";
@@ -12,7 +10,7 @@ const day = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" })
 const utcDay = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
 const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" });
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
-const AXIS = { axisLine: false, tickLine: false };
+const AXIS = { axisLine: false, tickLine: false, tick: { fill: "var(--text-muted)", fontSize: 11 } };
 
 interface Moment {
   /** A timestamp, or a date that stands for a day in UTC. */
@@ -81,8 +79,22 @@ export function RateChart({ label, points }: { label: string; points: (Moment & 
   return (
     <Frame label={label} points={points}>
       <YAxis domain={[foot, 1]} ticks={ticks} tickFormatter={(rate: number) => percent(rate, 2)} width={48} {...AXIS} />
-      <Line dataKey="bar" type="stepAfter" stroke="var(--text-muted)" strokeDasharray="3 4" dot={false} activeDot={false} {...line} />
-      <Line dataKey="rate" stroke="var(--accent)" strokeWidth={1.75} dot={sparse && { r: 2, fill: "var(--accent)" }} {...line} />
+      <Line
+        dataKey="bar"
+        type="stepAfter"
+        stroke="var(--text-muted)"
+        strokeDasharray="3 4"
+        dot={false}
+        activeDot={false}
+        {...line}
+      />
+      <Line
+        dataKey="rate"
+        stroke="var(--accent)"
+        strokeWidth={1.75}
+        dot={sparse && { r: 2, fill: "var(--accent)" }}
+        {...line}
+      />
       <Line
         dataKey={({ bad, rate }: RatePoint) => (bad ? (rate ?? foot) : null)}
         stroke="none"

@@ -1,5 +1,3 @@
-import "../parts/results.css";
-
 import { percent } from "../../lib/format";
 
 const HEIGHT = 22;

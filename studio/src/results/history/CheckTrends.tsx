@@ -32,7 +32,9 @@ export function CheckTrends({ table }: { table: string }) {
     { params: { path: { table }, query } },
     { placeholderData: keepPreviousData },
   );
-  const trends = (history.data?.items ?? []).flatMap((check) => check.points.slice(-1).map((last) => ({ ...check, last })));
+  const trends = (history.data?.items ?? []).flatMap((check) =>
+    check.points.slice(-1).map((last) => ({ ...check, last })),
+  );
   const openTrend = trends.find(({ name }) => name === opened);
 
   const nameCell = ({ name }: Trend) => (
@@ -41,7 +43,11 @@ export function CheckTrends({ table }: { table: string }) {
     </button>
   );
   const failedCell = ({ name, last }: Trend) =>
-    last.failed > 0 ? <Link to={runView(last.run_id, table, "violations", { check: name })}>{count(last.failed)}</Link> : "0";
+    last.failed > 0 ? (
+      <Link to={runView(last.run_id, table, "violations", { check: name })}>{count(last.failed)}</Link>
+    ) : (
+      "0"
+    );
 
   return (
     <Card title="Checks" actions={<SearchInput label="Search checks" value={search} onChange={setSearch} />} flush>
@@ -58,7 +64,10 @@ export function CheckTrends({ table }: { table: string }) {
               { header: "Check", cell: nameCell },
               { header: "Severity", cell: ({ severity }) => <SeverityBadge severity={severity} /> },
               { header: "Gate", cell: ({ gate }) => words(gate) },
-              { header: "Against its threshold", cell: ({ points }) => <Sparkline width={170} points={points.map(rateOf)} /> },
+              {
+                header: "Against its threshold",
+                cell: ({ points }) => <Sparkline width={170} points={points.map(rateOf)} />,
+              },
               { header: "Pass rate", align: "right", cell: ({ last }) => <PassRate check={last} /> },
               { header: "Threshold", cell: ({ last }) => <BarBadge bar={last} /> },
               { header: "Failed", align: "right", cell: failedCell },
@@ -96,7 +105,9 @@ function TrendDialog({ table, trend, onClose }: { table: string; trend: Trend; o
       onClose={onClose}
       footer={<LinkButton to={runView(last.run_id, table, "", { check: name })}>Open the latest result</LinkButton>}
     >
-      <Legend colours={{ "pass rate": "var(--accent)", threshold: "var(--text-muted)", "did not pass": "var(--chart-bad)" }} />
+      <Legend
+        colours={{ "pass rate": "var(--accent)", threshold: "var(--text-muted)", "did not pass": "var(--chart-bad)" }}
+      />
       <RateChart label="Pass rate by run" points={moments} />
     </Dialog>
   );

@@ -1,5 +1,3 @@
-import "./results.css";
-
 import clsx from "clsx";
 import type { ReactNode } from "react";
 

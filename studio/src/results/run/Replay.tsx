@@ -67,7 +67,13 @@ function ReplayDialog({ table, onClose }: { table: string; onClose: () => void }
 
 function FileInput({ onChange }: { onChange: (file: File | undefined) => void }) {
   return (
-    <input className="control" type="file" accept=".csv" onChange={({ target }) => onChange(target.files?.[0])} {...useField()} />
+    <input
+      className="control"
+      type="file"
+      accept=".csv"
+      onChange={({ target }) => onChange(target.files?.[0])}
+      {...useField()}
+    />
   );
 }
 

@@ -31,7 +31,8 @@ export function ViolationDialog({ violation, onClose }: { violation: Violation; 
               { header: "Column", width: "30%", cell: ([column]) => <span className="name">{column}</span> },
               {
                 header: "Value as it arrived",
-                cell: ([column, value]) => (Object.hasOwn(values, column) ? <BadCell value={value} /> : <Value value={value} />),
+                cell: ([column, value]) =>
+                  Object.hasOwn(values, column) ? <BadCell value={value} /> : <Value value={value} />,
               },
             ]}
           />

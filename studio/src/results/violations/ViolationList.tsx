@@ -70,10 +70,20 @@ export function ViolationList({ run, filter, items, total, paging, stale }: List
           mayDecide && {
             width: 36,
             header: (
-              <Checkbox aria-label="Select this page" disabled={stale} checked={pageIds.every(isSelected)} onChange={(on) => select(pageIds, on)} />
+              <Checkbox
+                aria-label="Select this page"
+                disabled={stale}
+                checked={pageIds.every(isSelected)}
+                onChange={(on) => select(pageIds, on)}
+              />
             ),
             cell: ({ id }) => (
-              <Checkbox aria-label={`Select violation ${id}`} disabled={stale} checked={isSelected(id)} onChange={(on) => select([id], on)} />
+              <Checkbox
+                aria-label={`Select violation ${id}`}
+                disabled={stale}
+                checked={isSelected(id)}
+                onChange={(on) => select([id], on)}
+              />
             ),
           },
           ...violationColumns(items, setOpened),

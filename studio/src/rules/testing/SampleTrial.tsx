@@ -22,11 +22,21 @@ interface SampleTrialProps {
 export function SampleTrial(props: SampleTrialProps) {
   const { definition, table, mapping } = props.draft;
   const [size, setSize] = useState("1000");
-  const given = Object.fromEntries(Object.entries(mapping).filter(([slot]) => props.analysis.column_slots.includes(slot)));
-  const body = { definition: { ...bodyOfRule(definition), params: definition.params }, table, with: given, rows: Number(size) };
+  const given = Object.fromEntries(
+    Object.entries(mapping).filter(([slot]) => props.analysis.column_slots.includes(slot)),
+  );
+  const body = {
+    definition: { ...bodyOfRule(definition), params: definition.params },
+    table,
+    with: given,
+    rows: Number(size),
+  };
   const trial = api.useQuery("post", "/api/v1/authoring/try", { body }, { staleTime: 60_000 });
   return (
-    <Card title={`On a sample of ${table}`} actions={<Select aria-label="Sample size" options={SIZES} value={size} onChange={setSize} />}>
+    <Card
+      title={`On a sample of ${table}`}
+      actions={<Select aria-label="Sample size" options={SIZES} value={size} onChange={setSize} />}
+    >
       <ErrorNotice error={trial.error} />
       {trial.isPending && <Loading />}
       {trial.data && <TrialRows key={trial.dataUpdatedAt} {...props} trial={trial.data} />}
@@ -34,16 +44,27 @@ export function SampleTrial(props: SampleTrialProps) {
   );
 }
 
-function TrialRows({ draft, analysis, onKeep, trial: { result, table_rows, columns, rows } }: SampleTrialProps & { trial: Schemas["Trial"] }) {
+function TrialRows({
+  draft,
+  analysis,
+  onKeep,
+  trial: { result, table_rows, columns, rows },
+}: SampleTrialProps & { trial: Schemas["Trial"] }) {
   const [picked, setPicked] = useState<number[]>([]);
   const [offset, setOffset] = useState(0);
   const keep = useMutation({
     meta: { readOnly: true, success: "Added to the rule's tests" },
     async mutationFn() {
-      const cases = rows.filter(({ row }) => picked.includes(row)).map(({ verdict, test_row }) => ({ list: verdict, values: test_row }));
+      const cases = rows
+        .filter(({ row }) => picked.includes(row))
+        .map(({ verdict, test_row }) => ({ list: verdict, values: test_row }));
       const tested = cases.map(({ values }) => values);
-      const partners = analysis.reads.map(async (table) => [table, await likelyPartners(table, draft.definition, tested)] as const);
-      onKeep(withCases({ name: `rows of ${draft.table}`, tables: Object.fromEntries(await Promise.all(partners)) }, cases));
+      const partners = analysis.reads.map(
+        async (table) => [table, await likelyPartners(table, draft.definition, tested)] as const,
+      );
+      onKeep(
+        withCases({ name: `rows of ${draft.table}`, tables: Object.fromEntries(await Promise.all(partners)) }, cases),
+      );
       setPicked([]);
     },
   });
@@ -93,7 +114,10 @@ function TrialRows({ draft, analysis, onKeep, trial: { result, table_rows, colum
           },
           { header: "Verdict", width: 90, cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
           { header: "Row", width: 70, cell: ({ row }) => <span className="muted">{count(row)}</span> },
-          ...columns.map(({ name }, place) => ({ header: name, cell: ({ cells }: Schemas["TrialRow"]) => <Value value={cells[place]} /> })),
+          ...columns.map(({ name }, place) => ({
+            header: name,
+            cell: ({ cells }: Schemas["TrialRow"]) => <Value value={cells[place]} />,
+          })),
         ]}
       />
     </>

@@ -23,7 +23,10 @@ export function SavedTests({ tests }: { tests: readonly RuleTest[] }) {
               rowKey={(_, place) => place}
               columns={[
                 { header: "Expected", width: 160, cell: ({ list }) => EXPECTATIONS[list] },
-                ...columnsOf(cases.map(({ values }) => values)).map((name) => ({ header: name, cell: ({ values }: Case) => shown(values, name) })),
+                ...columnsOf(cases.map(({ values }) => values)).map((name) => ({
+                  header: name,
+                  cell: ({ values }: Case) => shown(values, name),
+                })),
               ]}
             />
             {Object.entries(test.tables ?? {}).map(([table, rows]) => (

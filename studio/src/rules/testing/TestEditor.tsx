@@ -4,7 +4,20 @@ import { useState } from "react";
 import { useColumns } from "../../api/catalog";
 import type { Schemas } from "../../api/client";
 import { removed, replaced } from "../../lib/collections";
-import { Button, Card, type Column, DataTable, IconButton, Input, Notice, Picker, Prose, Select, StatusBadge, ValueInput } from "../../ui";
+import {
+  Button,
+  Card,
+  type Column,
+  DataTable,
+  IconButton,
+  Input,
+  Notice,
+  Picker,
+  Prose,
+  Select,
+  StatusBadge,
+  ValueInput,
+} from "../../ui";
 import { casesOf, columnsOf, EXPECTATIONS, LISTS, namedIn, type RuleTest, type TestRow, withCases } from "./tests";
 import { VerdictBadge } from "./VerdictBadge";
 
@@ -22,7 +35,8 @@ export function TestEditor({ number, test, result, analysis, definition, onChang
   const cases = casesOf(test);
   const rows = cases.map(({ values }) => values);
   const setCases = (next: typeof cases) => onChange(withCases(test, next));
-  const setRows = (next: TestRow[]) => setCases(next.map((values, index) => ({ list: cases[index]?.list ?? "valid", values })));
+  const setRows = (next: TestRow[]) =>
+    setCases(next.map((values, index) => ({ list: cases[index]?.list ?? "valid", values })));
   const expectation: Column<TestRow> = {
     header: "Expected",
     width: 150,
@@ -52,12 +66,24 @@ export function TestEditor({ number, test, result, analysis, definition, onChang
   };
   const actions = (
     <>
-      <Input aria-label="What the test shows" placeholder="What it shows" value={test.name} onChange={(name) => onChange({ ...test, name: name || undefined })} />
+      <Input
+        aria-label="What the test shows"
+        placeholder="What it shows"
+        value={test.name}
+        onChange={(name) => onChange({ ...test, name: name || undefined })}
+      />
       <IconButton label={`Remove test ${number}`} icon={Trash2} onClick={onRemove} />
     </>
   );
   return (
-    <Card title={<span className="row">Test {number} {result && <StatusBadge status={result.status} />}</span>} actions={actions}>
+    <Card
+      title={
+        <span className="row">
+          Test {number} {result && <StatusBadge status={result.status} />}
+        </span>
+      }
+      actions={actions}
+    >
       <RowGrid
         label={`Rows of test ${number}`}
         rows={rows}
@@ -93,7 +119,10 @@ interface ReferenceRowsProps {
 }
 
 function ReferenceRows({ table, definition, rows, onChange }: ReferenceRowsProps) {
-  const columns = namedIn(definition, useColumns(table).map(({ name }) => name));
+  const columns = namedIn(
+    definition,
+    useColumns(table).map(({ name }) => name),
+  );
   return (
     <div className="stack tight">
       <h3>In place of {table}</h3>
@@ -122,20 +151,18 @@ interface RowGridProps {
 
 function RowGrid({ label, rows, columns, leading = [], onChange, onAdd, onRemove }: RowGridProps) {
   const [added, setAdded] = useState<string[]>([]);
-  const cells = columnsOf(rows, [...columns, ...added]).map(
-    (name): Column<TestRow> => ({
-      header: name,
-      cell: (row, index) => (
-        <ValueInput
-          className="mono quiet"
-          aria-label={`${name} of row ${index + 1}`}
-          placeholder="NULL"
-          value={row[name] ?? undefined}
-          onChange={(value) => onChange(replaced(rows, index, { ...row, [name]: value ?? null }))}
-        />
-      ),
-    }),
-  );
+  const cells = columnsOf(rows, [...columns, ...added]).map((name): Column<TestRow> => ({
+    header: name,
+    cell: (row, index) => (
+      <ValueInput
+        className="mono quiet"
+        aria-label={`${name} of row ${index + 1}`}
+        placeholder="NULL"
+        value={row[name] ?? undefined}
+        onChange={(value) => onChange(replaced(rows, index, { ...row, [name]: value ?? null }))}
+      />
+    ),
+  }));
   const remove: Column<TestRow> = {
     header: "Remove",
     hideHeader: true,

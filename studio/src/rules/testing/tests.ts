@@ -9,7 +9,11 @@ export type TestRow = NonNullable<RuleTest["valid"]>[number];
 export const LISTS = ["valid", "invalid", "unknown"] as const;
 export type List = (typeof LISTS)[number];
 
-export const EXPECTATIONS: Record<List, string> = { valid: "Should pass", invalid: "Should fail", unknown: "Should be unknown" };
+export const EXPECTATIONS: Record<List, string> = {
+  valid: "Should pass",
+  invalid: "Should fail",
+  unknown: "Should be unknown",
+};
 
 export interface Case {
   list: List;
@@ -34,14 +38,21 @@ export function namedIn(definition: Schemas["RuleDefinition"], columns: readonly
   const { sql, violations, joins, condition, with: given } = definition;
   const text = JSON.stringify([sql, violations, joins, condition, given]).replaceAll("\\n", " ").toLowerCase();
   const words = new Set(text.split(/[^\p{L}\p{N}_]+/u));
-  const named = columns.filter((name) => (/^\w+$/.test(name) ? words.has(name.toLowerCase()) : text.includes(name.toLowerCase())));
+  const named = columns.filter((name) =>
+    /^\w+$/.test(name) ? words.has(name.toLowerCase()) : text.includes(name.toLowerCase()),
+  );
   return named.length > 0 ? named : [...columns];
 }
 
 /** Runs the tests whenever they have stopped changing. A result is never that of an earlier state. */
 export function useTestResults(definition: Schemas["RuleDefinition"], enabled: boolean) {
   const settled = useDebounced(definition, 500);
-  const query = api.useQuery("post", "/api/v1/authoring/test", { body: { definition: settled } }, { enabled: enabled && !!settled.tests?.length });
+  const query = api.useQuery(
+    "post",
+    "/api/v1/authoring/test",
+    { body: { definition: settled } },
+    { enabled: enabled && !!settled.tests?.length },
+  );
   const isCurrent = JSON.stringify(settled) === JSON.stringify(definition);
   return isCurrent ? { results: query.data?.tests, error: query.error } : {};
 }

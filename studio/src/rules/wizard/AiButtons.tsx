@@ -28,7 +28,14 @@ export function AiButtons({ canImprove, ...props }: StepProps & { canImprove: bo
         <Dialog title="AI is off" onClose={close}>
           <p>
             Nothing is sent to a language model until an admin names one
-            {me.may("admin") ? <> in the <Link to="/admin/ai">AI settings</Link>.</> : "."}
+            {me.may("admin") ? (
+              <>
+                {" "}
+                in the <Link to="/admin/ai">AI settings</Link>.
+              </>
+            ) : (
+              "."
+            )}
           </p>
         </Dialog>
       )}
@@ -75,20 +82,30 @@ function AiDialog({ draft, change, verdict, ai, improves, onClose }: AiDialogPro
         {rule.description && <p>{rule.description}</p>}
         <RuleBody definition={rule} />
         <Notice tone={trial.failed ? "warn" : "neutral"}>
-          On a sample of {asked.table}, it fails {count(trial.failed)} of {plural(trial.evaluated, "row")} and leaves {count(trial.unknown)} unknown.
-          {repairs.length > 0 && <span className="hint">The engine sent {plural(repairs.length, "mistake")} back to the model first.</span>}
+          On a sample of {asked.table}, it fails {count(trial.failed)} of {plural(trial.evaluated, "row")} and leaves{" "}
+          {count(trial.unknown)} unknown.
+          {repairs.length > 0 && (
+            <span className="hint">The engine sent {plural(repairs.length, "mistake")} back to the model first.</span>
+          )}
         </Notice>
       </Dialog>
     );
   }
-  const sent = ai.send_values ? "the columns' names and types, and values of those that aren't sensitive" : "the columns' names and types, and no values";
+  const sent = ai.send_values
+    ? "the columns' names and types, and values of those that aren't sensitive"
+    : "the columns' names and types, and no values";
   return (
     <Dialog
       title={title}
       description={`${ai.model} is sent your request, ${sent}.`}
       onClose={onClose}
       error={write.error}
-      submit={{ label: improves ? "Improve" : "Write", busy: write.isPending, disabled: !asked.table, onSubmit: () => write.mutate({ body: asked }) }}
+      submit={{
+        label: improves ? "Improve" : "Write",
+        busy: write.isPending,
+        disabled: !asked.table,
+        onSubmit: () => write.mutate({ body: asked }),
+      }}
     >
       <Field label={improves ? "What should change?" : "What should the rule demand?"}>
         <Textarea required value={asked.request} onChange={(request) => ask({ request })} />
@@ -99,14 +116,21 @@ function AiDialog({ draft, change, verdict, ai, improves, onClose }: AiDialogPro
         </Field>
         <Field label="Applies to">
           <Select
-            options={[{ value: "row", label: "Each row" }, { value: "dataset", label: "The whole table" }]}
+            options={[
+              { value: "row", label: "Each row" },
+              { value: "dataset", label: "The whole table" },
+            ]}
             value={asked.level}
             onChange={(level) => ask({ level })}
           />
         </Field>
       </div>
       <Field label="Other tables that it may read" optional>
-        <MultiPicker options={tables.filter((it) => it !== asked.table)} value={asked.references ?? []} onChange={(references) => ask({ references })} />
+        <MultiPicker
+          options={tables.filter((it) => it !== asked.table)}
+          value={asked.references ?? []}
+          onChange={(references) => ask({ references })}
+        />
       </Field>
     </Dialog>
   );

@@ -17,7 +17,9 @@ export function BuiltinForm({ definition, define, columns }: BuiltinFormProps) {
         const chosen = builtins.find(({ doc }) => doc.name === definition.builtin);
         if (!chosen) {
           const choices = builtins.map(({ doc }) => doc);
-          return <RuleChoices groups={{ "Built-in checks": choices }} onPick={(builtin) => define({ builtin, with: {} })} />;
+          return (
+            <RuleChoices groups={{ "Built-in checks": choices }} onPick={(builtin) => define({ builtin, with: {} })} />
+          );
         }
         return (
           <>

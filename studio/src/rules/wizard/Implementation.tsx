@@ -33,10 +33,18 @@ export function Implementation(props: StepProps) {
   return (
     <div className="with-aside">
       <div className="stack">
-        <Card title="How it judges" actions={<Segmented label="Written as" value={kind} onChange={switchTo} options={KINDS} />}>
+        <Card
+          title="How it judges"
+          actions={<Segmented label="Written as" value={kind} onChange={switchTo} options={KINDS} />}
+        >
           {kind === "builtin" && <BuiltinForm definition={definition} define={define} columns={columns} />}
           {definition.condition && (
-            <Builder condition={definition.condition} onChange={(condition) => define({ condition })} columns={columns} params={params} />
+            <Builder
+              condition={definition.condition}
+              onChange={(condition) => define({ condition })}
+              columns={columns}
+              params={params}
+            />
           )}
           {kind === "sql" && <SqlForm {...props} columns={columns} />}
           <Disclosure title="Params" hint="Slots that are values, which each table may set" open={params.length > 0}>

@@ -23,7 +23,11 @@ export function Save({ draft: { name, definition }, verdict, revision }: StepPro
     meta: { inlineError: true },
     async mutationFn(submit: boolean) {
       if (revision === undefined) await http.POST("/api/v1/rules", { body: { name, definition, submit } });
-      else await http.PUT("/api/v1/rules/{rule}/draft", { params: { path: { rule: name } }, body: { revision, definition, submit } });
+      else
+        await http.PUT("/api/v1/rules/{rule}/draft", {
+          params: { path: { rule: name } },
+          body: { revision, definition, submit },
+        });
     },
     onSuccess(_, submit) {
       toast.success(submit ? "Submitted for review" : "Draft saved");
@@ -39,12 +43,20 @@ export function Save({ draft: { name, definition }, verdict, revision }: StepPro
     <div className="with-aside">
       <div className="stack">
         <Card title={name || "Unnamed rule"} description={definition.description}>
-          {sound ? <RuleBody definition={definition} sql={analysis?.sql} filterSql={analysis?.filter_sql} /> : <Problems verdict={verdict} />}
+          {sound ? (
+            <RuleBody definition={definition} sql={analysis?.sql} filterSql={analysis?.filter_sql} />
+          ) : (
+            <Problems verdict={verdict} />
+          )}
         </Card>
         {!name && <Notice tone="warn">Give the rule a name, under About.</Notice>}
-        {!definition.tests?.length && <Notice>It has no tests. A rule that catches nothing looks just like clean data.</Notice>}
+        {!definition.tests?.length && (
+          <Notice>It has no tests. A rule that catches nothing looks just like clean data.</Notice>
+        )}
         {results && !failing && <Notice tone="good">{plural(results.length, "test passes", "tests pass")}.</Notice>}
-        {!!failing && <Notice tone="warn">{plural(failing, "test fails", "tests fail")}, so the rule can't be approved yet.</Notice>}
+        {!!failing && (
+          <Notice tone="warn">{plural(failing, "test fails", "tests fail")}, so the rule can't be approved yet.</Notice>
+        )}
         <ErrorNotice error={save.error} />
         <div className="row end">
           <span className="muted grow">It runs nowhere until it is approved and applied to a table.</span>

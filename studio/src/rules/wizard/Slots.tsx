@@ -11,7 +11,10 @@ export function SampleTable({ draft: { table, mapping }, change, verdict }: Step
   const slots = table ? [...new Set([...(verdict.analysis?.column_slots ?? []), ...Object.keys(mapping)])] : [];
   return (
     <Card title="Try it on">
-      <Field label="Sample table" hint="It gives columns to choose from, and rows to test on. The rule isn't tied to it.">
+      <Field
+        label="Sample table"
+        hint="It gives columns to choose from, and rows to test on. The rule isn't tied to it."
+      >
         <Picker options={tables} value={table} onChange={(next) => change({ table: next, mapping: {} })} />
       </Field>
       {slots.map((slot) => {

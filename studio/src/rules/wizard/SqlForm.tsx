@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useMemo } from "react";
 
 import { fetchColumns, useTableNames } from "../../api/catalog";
+import { api } from "../../api/client";
 import { CodeEditor, type KnownColumn, slotsIn, sqlWith } from "../../editor";
 import { unique } from "../../lib/collections";
 import { Checkbox, Disclosure, Field, MultiPicker, Prose, Select } from "../../ui";
@@ -25,14 +26,20 @@ export function SqlForm(props: StepProps & { columns: readonly KnownColumn[] }) 
   const text = violations ?? definition.sql ?? "";
   const isQuery = listsViolations || !!level;
   const tables = useTableNames();
+  const query = { dialect: definition.dialect ?? undefined };
+  const functions = api.useQuery("get", "/api/v1/authoring/sql", { params: { query } }, { staleTime: Infinity }).data
+    ?.functions;
 
   const language = useMemo(() => {
     const aliases = Object.fromEntries((joins ?? []).map((join) => [aliasOf(join), join.table]));
-    return sqlWith({ columns, slots: true, tables, aliases, columnsOf: fetchColumns });
-  }, [columns, tables, joins]);
+    return sqlWith({ columns, slots: true, tables, functions, aliases, columnsOf: fetchColumns });
+  }, [columns, tables, functions, joins]);
   const problems = verdict.isStale ? undefined : verdict.analysis?.problems;
   const marks = useMemo(
-    () => (problems ?? []).flatMap(({ from, to, message, level }) => (from == null ? [] : [{ from, to: to ?? from, message, severity: level }])),
+    () =>
+      (problems ?? []).flatMap(({ from, to, message, level }) =>
+        from == null ? [] : [{ from, to: to ?? from, message, severity: level }],
+      ),
     [problems],
   );
 
@@ -74,7 +81,13 @@ export function SqlForm(props: StepProps & { columns: readonly KnownColumn[] }) 
           <strong>{gist}</strong> <Prose text={rest} />
         </p>
       </div>
-      {isQuery && <QuerySettings definition={definition} define={define} keys={unique([...slots, ...columns.map(({ name }) => name)])} />}
+      {isQuery && (
+        <QuerySettings
+          definition={definition}
+          define={define}
+          keys={unique([...slots, ...columns.map(({ name }) => name)])}
+        />
+      )}
       {(!isQuery || !!joins?.length) && (
         <Disclosure title="Joins" hint="Choose tables and keys, in place of typing JOIN" open={!!joins?.length}>
           <Joins joins={joins ?? []} own={ownChoices(slots, columns)} onChange={(next) => define({ joins: next })} />
@@ -84,7 +97,11 @@ export function SqlForm(props: StepProps & { columns: readonly KnownColumn[] }) 
   );
 }
 
-function QuerySettings({ definition, define, keys }: Pick<StepProps, "define"> & { definition: Definition; keys: string[] }) {
+function QuerySettings({
+  definition,
+  define,
+  keys,
+}: Pick<StepProps, "define"> & { definition: Definition; keys: string[] }) {
   const { sql, violations, level } = definition;
   const text = violations ?? sql;
   return (
@@ -113,7 +130,13 @@ function QuerySettings({ definition, define, keys }: Pick<StepProps, "define"> &
         <Checkbox
           label="The query returns only the rows that fail"
           checked={violations != null}
-          onChange={(on) => define(on ? { violations: text, sql: undefined, level: undefined } : { sql: text, violations: undefined, level: "row" })}
+          onChange={(on) =>
+            define(
+              on
+                ? { violations: text, sql: undefined, level: undefined }
+                : { sql: text, violations: undefined, level: "row" },
+            )
+          }
         />
       )}
     </>

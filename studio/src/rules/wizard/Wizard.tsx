@@ -33,13 +33,22 @@ export function EditRule() {
 function EditNewest({ rule }: { rule: Schemas["RuleDetails"] }) {
   const [{ summary, draft_revision: revision }] = useState(rule);
   const path = { rule: summary.name, version: summary.version };
-  const newest = api.useQuery("get", "/api/v1/rules/{rule}/versions/{version}", { params: { path } }, { gcTime: 0, staleTime: 0 });
-  const uses = api.useQuery("get", "/api/v1/rules/{rule}/uses", { params: { path: { rule: summary.name }, query: { limit: 1 } } });
+  const newest = api.useQuery(
+    "get",
+    "/api/v1/rules/{rule}/versions/{version}",
+    { params: { path } },
+    { gcTime: 0, staleTime: 0 },
+  );
+  const uses = api.useQuery("get", "/api/v1/rules/{rule}/uses", {
+    params: { path: { rule: summary.name }, query: { limit: 1 } },
+  });
   if (uses.isPending || !newest.isFetchedAfterMount) return <Loading />;
   const table = uses.data?.items[0]?.table ?? "";
   return (
     <Loaded query={newest}>
-      {({ definition }) => <Wizard start={{ name: summary.name, definition, table, mapping: {} }} revision={revision} />}
+      {({ definition }) => (
+        <Wizard start={{ name: summary.name, definition, table, mapping: {} }} revision={revision} />
+      )}
     </Loaded>
   );
 }
@@ -90,7 +99,10 @@ function Wizard({ start, revision }: { start: Draft; revision?: number }) {
       )}
     </>
   );
-  const trail = [{ to: "/rules", label: "Rules" }, ...(isNew ? [] : [{ to: links.rule(draft.name), label: draft.name }])];
+  const trail = [
+    { to: "/rules", label: "Rules" },
+    ...(isNew ? [] : [{ to: links.rule(draft.name), label: draft.name }]),
+  ];
   return (
     <Page title={isNew ? "New rule" : "Edit"} trail={trail} tabs={steps} actions={moves}>
       {(draft.definition !== first.definition || draft.name !== first.name) && <LeaveGuard home={pathname} />}

@@ -58,10 +58,19 @@ export interface Verdict {
 }
 
 export function useVerdict({ definition, table, mapping }: Draft): Verdict {
-  const asked = { definition: { ...bodyOfRule(definition), params: definition.params }, table: table || undefined, with: mapping };
+  const asked = {
+    definition: { ...bodyOfRule(definition), params: definition.params },
+    table: table || undefined,
+    with: mapping,
+  };
   const body = useDebounced(asked);
   const enabled = !missingPart(body.definition);
-  const query = api.useQuery("post", "/api/v1/authoring/analyze", { body }, { enabled, placeholderData: keepPreviousData });
+  const query = api.useQuery(
+    "post",
+    "/api/v1/authoring/analyze",
+    { body },
+    { enabled, placeholderData: keepPreviousData },
+  );
   const missing = missingPart(definition);
   if (missing) return { missing, isStale: false };
   const isStale = query.isPlaceholderData || query.isPending || JSON.stringify(body) !== JSON.stringify(asked);

@@ -35,12 +35,22 @@ export function CheckDialog(props: CheckDialogProps) {
     </LinkButton>
   );
   return (
-    <Dialog wide title={props.column ? `Apply a rule to ${props.column}` : "Apply a rule"} onClose={props.onClose} footer={write} error={builtins.error ?? approved.error}>
+    <Dialog
+      wide
+      title={props.column ? `Apply a rule to ${props.column}` : "Apply a rule"}
+      onClose={props.onClose}
+      footer={write}
+      error={builtins.error ?? approved.error}
+    >
       {builtins.data && approved.data ? (
         <RuleChoices
           groups={{
-            "Approved rules": approved.data.filter(({ readable }) => readable).map(({ name, description }) => ({ name, summary: description })),
-            "Built-in checks": builtins.data.map(({ doc }) => doc).filter(({ name }) => !approved.data.some((it) => it.name === name)),
+            "Approved rules": approved.data
+              .filter(({ readable }) => readable)
+              .map(({ name, description }) => ({ name, summary: description })),
+            "Built-in checks": builtins.data
+              .map(({ doc }) => doc)
+              .filter(({ name }) => !approved.data.some((it) => it.name === name)),
           }}
           onPick={(rule) => setStart({ rule })}
         />
@@ -51,7 +61,15 @@ export function CheckDialog(props: CheckDialogProps) {
   );
 }
 
-function Settings({ workspace, start, isNew, replaces, column, onKeep, onClose }: CheckDialogProps & { start: Entry; isNew: boolean }) {
+function Settings({
+  workspace,
+  start,
+  isNew,
+  replaces,
+  column,
+  onKeep,
+  onClose,
+}: CheckDialogProps & { start: Entry; isNew: boolean }) {
   const { table, definition } = workspace;
   const columns = useColumns(table);
   const policy = api.useQuery("get", "/api/v1/settings").data;
@@ -62,10 +80,20 @@ function Settings({ workspace, start, isNew, replaces, column, onKeep, onClose }
   const keep = useMutation({
     meta: { inlineError: true, readOnly: true },
     async mutationFn() {
-      const unmapped = form.data?.isRegistered && form.data.fields.find((it) => it.required && !entry.with?.[it.name] && !(entry.each && it === form.data?.eachField));
+      const unmapped =
+        form.data?.isRegistered &&
+        form.data.fields.find(
+          (it) => it.required && !entry.with?.[it.name] && !(entry.each && it === form.data?.eachField),
+        );
       if (unmapped) throw new Error(`Choose a column for ${unmapped.name}.`);
       const entries = definition.checks ?? [];
-      const preview = (checks: Entry[]) => bodyOf(http.POST("/api/v1/tables/{table}/preview", { params: { path: { table } }, body: { definition: { ...definition, checks } } }));
+      const preview = (checks: Entry[]) =>
+        bodyOf(
+          http.POST("/api/v1/tables/{table}/preview", {
+            params: { path: { table } },
+            body: { definition: { ...definition, checks } },
+          }),
+        );
       const others = entries.filter((_, place) => place !== replaces);
       const { valid, diagnostics } = await preview([...others, entry]);
       if (valid) return;
@@ -86,7 +114,12 @@ function Settings({ workspace, start, isNew, replaces, column, onKeep, onClose }
       description={form.data?.summary && <Prose text={form.data.summary} />}
       onClose={onClose}
       error={keep.error}
-      submit={{ label: isNew ? "Apply" : "Done", busy: keep.isPending, disabled: !form.data, onSubmit: () => keep.mutate() }}
+      submit={{
+        label: isNew ? "Apply" : "Done",
+        busy: keep.isPending,
+        disabled: !form.data,
+        onSubmit: () => keep.mutate(),
+      }}
     >
       <Loaded query={form}>
         {(rule) => (
@@ -104,7 +137,12 @@ function Settings({ workspace, start, isNew, replaces, column, onKeep, onClose }
 }
 
 /** A slot that is left out is the column of its name, which the form then shows. `column` takes the first that is free. */
-function withSlotsMapped(entry: Entry, rule: RuleForm, columns: readonly { name: string }[], column: string | undefined): Entry {
+function withSlotsMapped(
+  entry: Entry,
+  rule: RuleForm,
+  columns: readonly { name: string }[],
+  column: string | undefined,
+): Entry {
   const given = { ...entry.with };
   const slots = rule.fields.filter((field) => field.kind === "column" && !(entry.each && field === rule.eachField));
   for (const { name } of rule.isRegistered ? slots : []) {
@@ -112,6 +150,7 @@ function withSlotsMapped(entry: Entry, rule: RuleForm, columns: readonly { name:
     if (same) given[name] ??= same.name;
   }
   const free = rule.eachField ?? slots.find(({ name }) => !given[name]);
-  if (column && free && !Object.values(given).includes(column)) given[free.name] = free.kind === "columns" ? [column] : column;
+  if (column && free && !Object.values(given).includes(column))
+    given[free.name] = free.kind === "columns" ? [column] : column;
   return { ...entry, with: given };
 }

@@ -20,11 +20,20 @@ const NULLS = [
   { value: "fail", label: "fails" },
 ] as const;
 
-export function CheckFields({ entry, onChange, rule: { fields, eachField, isRegistered }, columns, inherited }: CheckFieldsProps) {
+export function CheckFields({
+  entry,
+  onChange,
+  rule: { fields, eachField, isRegistered },
+  columns,
+  inherited,
+}: CheckFieldsProps) {
   const { each } = entry;
   // An item of `each` may be a list of columns, which is shown as one.
   const spell = (item: unknown) => [item].flat().join(" + ");
-  const text = (key: "name" | "filter" | "description" | "owner") => ({ value: entry[key], onChange: (value: string) => onChange({ [key]: value || undefined }) });
+  const text = (key: "name" | "filter" | "description" | "owner") => ({
+    value: entry[key],
+    onChange: (value: string) => onChange({ [key]: value || undefined }),
+  });
 
   function repeat(on: boolean) {
     const name = eachField?.name ?? "";
@@ -46,14 +55,25 @@ export function CheckFields({ entry, onChange, rule: { fields, eachField, isRegi
           <MultiPicker
             options={columns.map(({ name }) => name)}
             value={each.map(spell)}
-            onChange={(names) => onChange({ each: names.map((name) => each.find((item) => spell(item) === name) ?? name) })}
+            onChange={(names) =>
+              onChange({ each: names.map((name) => each.find((item) => spell(item) === name) ?? name) })
+            }
           />
         </Field>
       )}
-      <ArgumentsForm fields={fields.filter((field) => !each || field !== eachField)} value={entry.with ?? {}} onChange={(given) => onChange({ with: given })} columns={columns} />
+      <ArgumentsForm
+        fields={fields.filter((field) => !each || field !== eachField)}
+        value={entry.with ?? {}}
+        onChange={(given) => onChange({ with: given })}
+        columns={columns}
+      />
       {eachField && <Checkbox label="One check for each of several columns" checked={!!each} onChange={repeat} />}
       <CheckSettings value={entry} onChange={onChange} inherited={inherited} />
-      <Disclosure title="More" hint="Name, filter and unknown rows" open={!!(entry.filter ?? entry.nulls ?? entry.max_failed ?? entry.max_unknown)}>
+      <Disclosure
+        title="More"
+        hint="Name, filter and unknown rows"
+        open={!!(entry.filter ?? entry.nulls ?? entry.max_failed ?? entry.max_unknown)}
+      >
         <div className="columns">
           <Field label="Name" optional hint="Its history follows the name.">
             <Input className="mono" {...text("name")} />
@@ -70,13 +90,27 @@ export function CheckFields({ entry, onChange, rule: { fields, eachField, isRegi
         </Field>
         <div className="columns">
           <Field label="A row with no verdict">
-            <Select options={NULLS} value={entry.nulls ?? "skip"} onChange={(nulls) => onChange({ nulls: nulls === "skip" ? undefined : nulls })} />
+            <Select
+              options={NULLS}
+              value={entry.nulls ?? "skip"}
+              onChange={(nulls) => onChange({ nulls: nulls === "skip" ? undefined : nulls })}
+            />
           </Field>
           <Field label="Rows that may fail" optional hint="In place of a threshold.">
-            <NumberInput min={0} step={1} value={entry.max_failed} onChange={(max_failed) => onChange({ max_failed })} />
+            <NumberInput
+              min={0}
+              step={1}
+              value={entry.max_failed}
+              onChange={(max_failed) => onChange({ max_failed })}
+            />
           </Field>
           <Field label="Percentage that may be unknown" optional>
-            <NumberInput min={0} max={100} value={entry.max_unknown} onChange={(max_unknown) => onChange({ max_unknown })} />
+            <NumberInput
+              min={0}
+              max={100}
+              value={entry.max_unknown}
+              onChange={(max_unknown) => onChange({ max_unknown })}
+            />
           </Field>
         </div>
       </Disclosure>

@@ -50,13 +50,15 @@ function editable(check: Applied, editor: Editor | undefined): Editable | undefi
     entry,
     change: (part) => editor.change(place, { ...entry, ...part }),
     open: () => editor.open(place),
-    remove: () => (each.length > 1 && own >= 0 ? editor.change(place, { ...entry, each: removed(each, own) }) : editor.remove(place)),
+    remove: () =>
+      each.length > 1 && own >= 0 ? editor.change(place, { ...entry, each: removed(each, own) }) : editor.remove(place),
   };
 }
 
 export function CheckTable({ view, editor, ...table }: CheckTableProps) {
   const starts = (index: number) => table.rows[index - 1]?.group !== table.rows[index]?.group;
-  const ofCheck = (cell: (check: Applied, edit?: Editable) => ReactNode) => (line: Line) => line.check && cell(line.check, editable(line.check, editor));
+  const ofCheck = (cell: (check: Applied, edit?: Editable) => ReactNode) => (line: Line) =>
+    line.check && cell(line.check, editable(line.check, editor));
   return (
     <DataTable
       label="Checks"
@@ -64,15 +66,18 @@ export function CheckTable({ view, editor, ...table }: CheckTableProps) {
       rowKey={({ group, check }) => `${group}\n${check?.name}`}
       rowClass={(_, index) => clsx("grouped", { continues: !starts(index) })}
       columns={[
-        { header: words(view), width: "22%", cell: (line, index) => starts(index) && <Group line={line} editor={editor} /> },
-        { header: "Check", cell: ({ check }) => (check ? <Name check={check} /> : <span className="muted">No checks</span>) },
+        { header: words(view), cell: (line, index) => starts(index) && <Group line={line} editor={editor} /> },
+        {
+          header: "Check",
+          cell: ({ check }) => (check ? <Name check={check} /> : <span className="muted">No checks</span>),
+        },
         { header: "Version", cell: ofCheck(version) },
         { header: "Severity", cell: ofCheck(severity) },
         {
           header: "Threshold",
           cell: ofCheck((check, edit) =>
             edit ? (
-              <button type="button" className="bare" onClick={edit.open}>
+              <button type="button" className="text-button" onClick={edit.open}>
                 <span className="sr-only">Threshold of {check.name}: </span>
                 <BarBadge bar={check.bar} />
               </button>
@@ -104,9 +109,11 @@ export function CheckTable({ view, editor, ...table }: CheckTableProps) {
 function Group({ line: { group, column }, editor }: { line: Line; editor?: Editor }) {
   return (
     <div className="row">
-      <strong className="breaks">{group}</strong>
+      <strong className="name">{group}</strong>
       {column && <span className="hint nowrap">{column.type}</span>}
-      {column && editor && <IconButton small label={`Apply a rule to ${group}`} icon={Plus} onClick={() => editor.add(column.name)} />}
+      {column && editor && (
+        <IconButton small label={`Apply a rule to ${group}`} icon={Plus} onClick={() => editor.add(column.name)} />
+      )}
     </div>
   );
 }
@@ -114,7 +121,7 @@ function Group({ line: { group, column }, editor }: { line: Line; editor?: Edito
 function Name({ check: { name, rule, version, origin, tags, references } }: { check: Applied }) {
   return (
     <div className="row wrap">
-      <span className="breaks">{version == null ? name : <Link to={links.ruleVersion(rule, version)}>{name}</Link>}</span>
+      <span className="name">{version == null ? name : <Link to={links.ruleVersion(rule, version)}>{name}</Link>}</span>
       {origin === "tag" && (
         <Badge tone="accent" icon={Tag} title="The column's tag applies this rule">
           By tag: {tags.join(", ")}
@@ -130,21 +137,42 @@ function Name({ check: { name, rule, version, origin, tags, references } }: { ch
 function version({ name, version, pinned, origin }: Applied, edit?: Editable) {
   if (version == null) return <span className="muted">{origin === "dqdl" ? "–" : "Built in"}</span>;
   if (!edit) return pinned ? `Pinned to v${version}` : `Latest (v${version})`;
-  return <VersionSelect className="quiet" aria-label={`Version of ${name}`} value={edit.entry.rule} onChange={(rule) => edit.change({ rule })} />;
+  return (
+    <VersionSelect
+      className="quiet"
+      aria-label={`Version of ${name}`}
+      value={edit.entry.rule}
+      onChange={(rule) => edit.change({ rule })}
+    />
+  );
 }
 
 function severity(check: Applied, edit?: Editable) {
   if (!edit) return <SeverityBadge severity={check.severity} />;
   return (
     <span className={clsx("severity", check.severity)}>
-      <Override label={`Severity of ${check.name}`} choices={SEVERITIES} inForce={check.severity} value={edit.entry.severity} onChange={(severity) => edit.change({ severity })} />
+      <Override
+        label={`Severity of ${check.name}`}
+        choices={SEVERITIES}
+        inForce={check.severity}
+        value={edit.entry.severity}
+        onChange={(severity) => edit.change({ severity })}
+      />
     </span>
   );
 }
 
 function gate(check: Applied, edit?: Editable) {
   if (!edit) return words(check.gate);
-  return <Override label={`Gate of ${check.name}`} choices={["block", "reject", "warn"] as const} inForce={check.gate} value={edit.entry.gate} onChange={(gate) => edit.change({ gate })} />;
+  return (
+    <Override
+      label={`Gate of ${check.name}`}
+      choices={["block", "reject", "warn"] as const}
+      inForce={check.gate}
+      value={edit.entry.gate}
+      onChange={(gate) => edit.change({ gate })}
+    />
+  );
 }
 
 interface OverrideProps<T> {
@@ -158,5 +186,13 @@ interface OverrideProps<T> {
 function Override<T extends string>({ label, choices, inForce, value, onChange }: OverrideProps<T>) {
   const inherited = { value: "" as const, label: value ? "Default" : `${words(inForce)} (default)` };
   const options = [inherited, ...choices.map((choice) => ({ value: choice, label: words(choice) }))];
-  return <Select<T | ""> className="quiet" aria-label={label} options={options} value={value} onChange={(next) => onChange(next || undefined)} />;
+  return (
+    <Select<T | "">
+      className="quiet"
+      aria-label={label}
+      options={options}
+      value={value}
+      onChange={(next) => onChange(next || undefined)}
+    />
+  );
 }

@@ -39,7 +39,8 @@ export function Checks() {
     change: (place, entry) => isStale || define({ checks: replaced(entries, place, entry) }),
     remove: (place) => isStale || define({ checks: removed(entries, place) }),
   };
-  const keep = (entry: Entry) => define?.({ checks: editing?.place === undefined ? [...entries, entry] : replaced(entries, editing.place, entry) });
+  const keep = (entry: Entry) =>
+    define?.({ checks: editing?.place === undefined ? [...entries, entry] : replaced(entries, editing.place, entry) });
 
   return (
     <>
@@ -62,11 +63,19 @@ export function Checks() {
         {(preview) => {
           const all = view === "rule" ? byRule(preview.checks) : byColumn(preview.checks, columns);
           const lines = all.filter(({ group, check }) => mentions(search.query ?? "", group, check?.name, check?.rule));
-          const empty = search.query ? <Empty icon={SearchX} title="Nothing matches" /> : <Empty icon={ListChecks} title="No rules are applied yet" />;
+          const empty = search.query ? (
+            <Empty icon={SearchX} title="Nothing matches" />
+          ) : (
+            <Empty icon={ListChecks} title="No rules are applied yet" />
+          );
           return (
             <div className="stack" aria-busy={isStale}>
               <Diagnostics preview={preview} />
-              {preview.valid ? <CheckTable view={view} {...pageOf(lines, paging)} editor={editor} empty={empty} /> : editor && <Entries editor={editor} />}
+              {preview.valid ? (
+                <CheckTable view={view} {...pageOf(lines, paging)} editor={editor} empty={empty} />
+              ) : (
+                editor && <Entries editor={editor} />
+              )}
             </div>
           );
         }}
@@ -94,7 +103,10 @@ function Entries({ editor }: { editor: Editor }) {
       rowKey={(_, place) => place}
       columns={[
         { header: "Rule", cell: ({ rule }) => <code>{rule}</code> },
-        { header: "Arguments", cell: (entry) => <code className="clamp">{JSON.stringify({ ...entry.with, each: entry.each })}</code> },
+        {
+          header: "Arguments",
+          cell: (entry) => <code className="clamp">{JSON.stringify({ ...entry.with, each: entry.each })}</code>,
+        },
         {
           header: "Actions",
           hideHeader: true,

@@ -16,7 +16,11 @@ export function Diagnostics({ preview: { diagnostics, service_lacks } }: { previ
           )}
         </Notice>
       ))}
-      {service_lacks.length > 0 && <Notice tone="warn">This can't be submitted until an admin lets the service read {service_lacks.join(", ")}.</Notice>}
+      {service_lacks.length > 0 && (
+        <Notice tone="warn">
+          This can't be submitted until an admin lets the service read {service_lacks.join(", ")}.
+        </Notice>
+      )}
     </>
   );
 }

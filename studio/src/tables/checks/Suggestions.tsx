@@ -10,7 +10,20 @@ import { links } from "../../lib/links";
 import { pageOf } from "../../lib/lists";
 import { BarBadge } from "../../results/parts/Marks";
 import { RuleBody } from "../../rules/RuleBody";
-import { Badge, Button, Card, Checkbox, DataTable, Empty, Failure, LinkButton, Loading, Notice, Prose, Toolbar } from "../../ui";
+import {
+  Badge,
+  Button,
+  Card,
+  Checkbox,
+  DataTable,
+  Empty,
+  Failure,
+  LinkButton,
+  Loading,
+  Notice,
+  Prose,
+  Toolbar,
+} from "../../ui";
 import { columnKey, useWorkspace, withColumn, type Workspace } from "../workspace";
 import { CheckDialog } from "./CheckDialog";
 import type { Entry } from "./lines";
@@ -24,7 +37,8 @@ export function Suggestions() {
   const hasAi = api.useQuery("get", "/api/v1/ai").data?.enabled;
   const query = useQuery({
     queryKey: ["suggestions", table, ai],
-    queryFn: () => bodyOf(http.POST("/api/v1/tables/{table}/suggestions", { params: { path: { table } }, body: { ai } })),
+    queryFn: () =>
+      bodyOf(http.POST("/api/v1/tables/{table}/suggestions", { params: { path: { table } }, body: { ai } })),
     enabled: !!define,
     staleTime: Infinity,
     gcTime: 0,
@@ -32,7 +46,13 @@ export function Suggestions() {
   if (!define) return <Empty title="Suggestions need the role author" />;
   return (
     <>
-      <Toolbar hint={query.isPending ? "Reading the table and trying checks on it…" : "Each was tried on today's data. Nothing is applied until you keep it."}>
+      <Toolbar
+        hint={
+          query.isPending
+            ? "Reading the table and trying checks on it…"
+            : "Each was tried on today's data. Nothing is applied until you keep it."
+        }
+      >
         {hasAi && <Checkbox label="Also ask the language model" checked={ai} onChange={setAi} />}
       </Toolbar>
       {query.isPending && <Loading rows={8} />}
@@ -47,7 +67,9 @@ function Proposals({ workspace, found }: { workspace: Workspace; found: Schemas[
   const navigate = useNavigate();
   const paging = usePaging();
   const checks = found.checks.filter(({ rule }) => !rule);
-  const sensitive = found.sensitive.filter(({ column }) => !definition.columns?.[columnKey(definition, column)]?.sensitive);
+  const sensitive = found.sensitive.filter(
+    ({ column }) => !definition.columns?.[columnKey(definition, column)]?.sensitive,
+  );
   const [dropped, setDropped] = useState<ReadonlySet<object>>(new Set());
   const [adjusted, setAdjusted] = useState<ReadonlyMap<Suggestion, Entry>>(new Map());
   const [adjusting, setAdjusting] = useState<Suggestion>();
@@ -61,7 +83,9 @@ function Proposals({ workspace, found }: { workspace: Workspace; found: Schemas[
   const kept = all.filter(isKept).length;
 
   function apply() {
-    const { columns } = sensitive.filter(isKept).reduce((now, { column }) => withColumn(now, column, { sensitive: true }), definition);
+    const { columns } = sensitive
+      .filter(isKept)
+      .reduce((now, { column }) => withColumn(now, column, { sensitive: true }), definition);
     define?.({ columns, checks: [...(definition.checks ?? []), ...checks.filter(isKept).map(entryOf)] });
     void navigate(`${links.table(table)}/checks`);
   }
@@ -88,28 +112,61 @@ function Proposals({ workspace, found }: { workspace: Workspace; found: Schemas[
           label="Suggested checks"
           {...pageOf(checks, paging)}
           rowKey={(_, index) => index}
-          empty={<Empty icon={Sparkles} title="No check to suggest">The table's checks already cover what its data shows.</Empty>}
+          empty={
+            <Empty icon={Sparkles} title="No check to suggest">
+              The table's checks already cover what its data shows.
+            </Empty>
+          }
           columns={[
             { header: "Keep", width: 50, cell: (it) => <Checkbox aria-label={`Keep ${it.name}`} {...keeping(it)} /> },
             {
               header: "Check",
               cell: (it) => (
                 <>
-                  <strong className="breaks">{it.name}</strong> {adjusted.has(it) && <Badge tone="accent">Adjusted</Badge>}
+                  <strong className="name">{it.name}</strong>{" "}
+                  {adjusted.has(it) && <Badge tone="accent">Adjusted</Badge>}
                   <span className="hint">
                     <Prose text={it.reason} />
                   </span>
                 </>
               ),
             },
-            { header: "Passes today", align: "right", cell: (it) => <>{percent(it.pass_rate, 2)}{it.failed > 0 && <span className="hint">{count(it.failed)} of {count(it.evaluated)} fail</span>}</> },
+            {
+              header: "Passes today",
+              align: "right",
+              cell: (it) => (
+                <>
+                  {percent(it.pass_rate, 2)}
+                  {it.failed > 0 && (
+                    <span className="hint">
+                      {count(it.failed)} of {count(it.evaluated)} fail
+                    </span>
+                  )}
+                </>
+              ),
+            },
             { header: "Threshold", cell: (it) => <BarBadge bar={entryOf(it)} /> },
-            { header: "Adjust", hideHeader: true, align: "right", cell: (it) => <Button small variant="ghost" aria-label={`Adjust ${it.name}`} onClick={() => setAdjusting(it)}>Adjust</Button> },
+            {
+              header: "Adjust",
+              hideHeader: true,
+              align: "right",
+              cell: (it) => (
+                <Button small variant="ghost" aria-label={`Adjust ${it.name}`} onClick={() => setAdjusting(it)}>
+                  Adjust
+                </Button>
+              ),
+            },
           ]}
         />
       </Card>
       {sensitive.length > 0 && (
-        <Card title={<span className="row"><EyeOff /> Columns to mask</span>}>
+        <Card
+          title={
+            <span className="row">
+              <EyeOff /> Columns to mask
+            </span>
+          }
+        >
           {sensitive.map((it) => (
             <Checkbox key={it.column} label={it.column} hint={<Prose text={it.reason} />} {...keeping(it)} />
           ))}
@@ -129,7 +186,13 @@ function Proposals({ workspace, found }: { workspace: Workspace; found: Schemas[
 }
 
 /** A model's rule takes the same way as any other: a draft, then a review. */
-function WrittenRule({ suggestion: { check, reason, failed, evaluated }, rule }: { suggestion: Suggestion; rule: Schemas["RuleDefinition"] }) {
+function WrittenRule({
+  suggestion: { check, reason, failed, evaluated },
+  rule,
+}: {
+  suggestion: Suggestion;
+  rule: Schemas["RuleDefinition"];
+}) {
   const save = useMutation({
     meta: { success: "Draft saved" },
     mutationFn: () => http.POST("/api/v1/rules", { body: { name: check.rule, definition: rule } }),
@@ -144,7 +207,11 @@ function WrittenRule({ suggestion: { check, reason, failed, evaluated }, rule }:
     </Button>
   );
   return (
-    <Card title={check.rule} description={`Written by a model. ${reason} Today it fails ${count(failed)} of ${plural(evaluated, "row")}.`} actions={action}>
+    <Card
+      title={check.rule}
+      description={`Written by a model. ${reason} Today it fails ${count(failed)} of ${plural(evaluated, "row")}.`}
+      actions={action}
+    >
       <RuleBody definition={rule} />
     </Card>
   );

@@ -40,7 +40,9 @@ export function byColumn(checks: readonly Applied[], columns: readonly { name: s
   const others = [...groups].filter(([name]) => !exact.has(name));
   return [
     ...others.flatMap(([name, members]) => members.map((check) => ({ group: name || WHOLE_TABLE, check }))),
-    ...columns.flatMap((column) => (groups.get(column.name) ?? [undefined]).map((check) => ({ group: column.name, column, check }))),
+    ...columns.flatMap((column) =>
+      (groups.get(column.name) ?? [undefined]).map((check) => ({ group: column.name, column, check })),
+    ),
   ];
 }
 

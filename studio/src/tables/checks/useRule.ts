@@ -9,7 +9,8 @@ import { splitRule } from "./lines";
 export function useApprovedRules() {
   return useQuery({
     queryKey: ["get", "approved-rules"],
-    queryFn: () => allPages((page) => http.GET("/api/v1/rules", { params: { query: { ...page, status: "approved" } } })),
+    queryFn: () =>
+      allPages((page) => http.GET("/api/v1/rules", { params: { query: { ...page, status: "approved" } } })),
   });
 }
 
@@ -28,14 +29,22 @@ export function useRuleForm(rule: string): { data: RuleForm | undefined; error: 
   const [builtins, approved] = [useBuiltins(), useApprovedRules()];
   const version = Number(pinned) || approved.data?.find((it) => it.name === name)?.approved_version;
   const path = { rule: name, version: version ?? 0 };
-  const registered = api.useQuery("get", "/api/v1/rules/{rule}/versions/{version}", { params: { path } }, { enabled: !!version });
+  const registered = api.useQuery(
+    "get",
+    "/api/v1/rules/{rule}/versions/{version}",
+    { params: { path } },
+    { enabled: !!version },
+  );
 
   if (version) {
     if (!registered.data) return { ...registered, data: undefined };
     const { definition, column_slots } = registered.data;
     const fields = slotArguments(column_slots, definition.params);
     const eachField = column_slots.length === 1 ? fields[0] : undefined;
-    return { ...registered, data: { summary: definition.description, isRegistered: true, fields, eachField, settings: definition } };
+    return {
+      ...registered,
+      data: { summary: definition.description, isRegistered: true, fields, eachField, settings: definition },
+    };
   }
   if (!approved.data) return { ...approved, data: undefined };
   if (!builtins.data) return { ...builtins, data: undefined };

@@ -8,7 +8,19 @@ import { unique } from "../../lib/collections";
 import { plural } from "../../lib/format";
 import { mentions, pageOf } from "../../lib/lists";
 import { useSearch } from "../../lib/useSearch";
-import { Badge, Button, Checkbox, DataTable, Empty, Input, Loaded, MultiPicker, Picker, SearchInput, Value } from "../../ui";
+import {
+  Badge,
+  Button,
+  Checkbox,
+  DataTable,
+  Empty,
+  Input,
+  Loaded,
+  MultiPicker,
+  Picker,
+  SearchInput,
+  Value,
+} from "../../ui";
 import { columnKey, useWorkspace, withColumn } from "../workspace";
 
 const TYPES = ["integer", "float", "decimal(18,2)", "boolean", "date", "timestamp", "string"];
@@ -22,11 +34,17 @@ export function Columns() {
   const tags = useTagNames();
   const search = useSearch("search");
   const paging = usePaging();
-  const sample = api.useQuery("get", "/api/v1/tables/{table}/sample", { params: { path: { table }, query: { rows: 3 } } }, { staleTime: 60_000 }).data;
+  const sample = api.useQuery(
+    "get",
+    "/api/v1/tables/{table}/sample",
+    { params: { path: { table }, query: { rows: 3 } } },
+    { staleTime: 60_000 },
+  ).data;
   const refresh = useMutation({ mutationFn: () => refreshColumns(table) });
 
   const settingsOf = ({ name }: Column) => definition.columns?.[columnKey(definition, name)] ?? {};
-  const set = ({ name }: Column, part: Schemas["ColumnSettings"]) => define?.({ columns: withColumn(definition, name, part).columns });
+  const set = ({ name }: Column, part: Schemas["ColumnSettings"]) =>
+    define?.({ columns: withColumn(definition, name, part).columns });
 
   function type(column: Column) {
     const { type: declared, format } = settingsOf(column);
@@ -36,13 +54,23 @@ export function Columns() {
         <Picker
           className="mono quiet"
           aria-label={`Type of ${column.name}`}
-          options={[{ value: INFERRED, label: declared ? "Infer it" : `${column.type} (inferred)` }, ...unique([...TYPES, declared ?? "string"])]}
+          options={[
+            { value: INFERRED, label: declared ? "Infer it" : `${column.type} (inferred)` },
+            ...unique([...TYPES, declared ?? "string"]),
+          ]}
           create={(text) => `Use “${text}”`}
           value={declared ?? INFERRED}
           onChange={(next) => set(column, { type: next === INFERRED ? undefined : next, format: undefined })}
         />
         {(declared === "date" || declared === "timestamp") && (
-          <Input className="mono quiet" size={12} aria-label={`Format of ${column.name}`} placeholder="%Y-%m-%d" value={format} onChange={(next) => set(column, { format: next || undefined })} />
+          <Input
+            className="mono quiet"
+            size={12}
+            aria-label={`Format of ${column.name}`}
+            placeholder="%Y-%m-%d"
+            value={format}
+            onChange={(next) => set(column, { format: next || undefined })}
+          />
         )}
       </div>
     );
@@ -50,7 +78,11 @@ export function Columns() {
 
   function firstValues({ name }: Column) {
     const place = sample?.columns.findIndex((it) => it.name === name) ?? -1;
-    return <div className="row first-values">{place >= 0 && sample?.rows.map((cells, index) => <Value key={index} value={cells[place]} />)}</div>;
+    return (
+      <div className="row first-values">
+        {place >= 0 && sample?.rows.map((cells, index) => <Value key={index} value={cells[place]} />)}
+      </div>
+    );
   }
 
   return (
@@ -66,7 +98,10 @@ export function Columns() {
         {(columns) => (
           <DataTable
             label="Columns"
-            {...pageOf(columns.filter((it) => mentions(search.query ?? "", it.name, ...(settingsOf(it).tags ?? []))), paging)}
+            {...pageOf(
+              columns.filter((it) => mentions(search.query ?? "", it.name, ...(settingsOf(it).tags ?? []))),
+              paging,
+            )}
             rowKey={({ name }) => name}
             rowClass={() => "grouped"}
             empty={<Empty icon={SearchX} title="No column matches" />}
@@ -75,7 +110,7 @@ export function Columns() {
                 header: "Column",
                 cell: ({ name }) => (
                   <div className="row">
-                    <strong className="breaks">{name}</strong>
+                    <strong className="name">{name}</strong>
                     {definition.key?.includes(name) && <Badge icon={KeyRound}>Key</Badge>}
                   </div>
                 ),
@@ -86,8 +121,22 @@ export function Columns() {
                 cell: (column) => {
                   const own = settingsOf(column).tags ?? [];
                   if (!define) return own.join(", ");
-                  if (tags.length + own.length === 0) return <span className="muted" title="An admin defines the tags">–</span>;
-                  return <MultiPicker className="quiet" aria-label={`Tags of ${column.name}`} placeholder="None" options={tags} value={own} onChange={(next) => set(column, { tags: next })} />;
+                  if (tags.length + own.length === 0)
+                    return (
+                      <span className="muted" title="An admin defines the tags">
+                        –
+                      </span>
+                    );
+                  return (
+                    <MultiPicker
+                      className="quiet"
+                      aria-label={`Tags of ${column.name}`}
+                      placeholder="None"
+                      options={tags}
+                      value={own}
+                      onChange={(next) => set(column, { tags: next })}
+                    />
+                  );
                 },
               },
               {
@@ -96,7 +145,12 @@ export function Columns() {
                   const isMarked = !!settingsOf(column).sensitive;
                   return (
                     <div className="row">
-                      <Checkbox aria-label={`${column.name} is sensitive`} disabled={!define} checked={isMarked} onChange={(on) => set(column, { sensitive: on || undefined })} />
+                      <Checkbox
+                        aria-label={`${column.name} is sensitive`}
+                        disabled={!define}
+                        checked={isMarked}
+                        onChange={(on) => set(column, { sensitive: on || undefined })}
+                      />
                       {column.sensitive && <span className="hint">masked</span>}
                     </div>
                   );

@@ -52,20 +52,32 @@ export function Profile() {
             ))}
             <DataTable
               label="Profile"
-              {...pageOf(profile.columns.filter(({ name }) => mentions(search.query ?? "", name)), paging)}
+              {...pageOf(
+                profile.columns.filter(({ name }) => mentions(search.query ?? "", name)),
+                paging,
+              )}
               rowKey={({ name }) => name}
               empty={<Empty icon={SearchX} title="No column matches" />}
               columns={[
                 {
                   header: "Column",
                   cell: ({ name, type }) => (
-                    <button type="button" className="bare" onClick={() => setOpened(name, { keepPage: true })}>
-                      <strong className="breaks">{name}</strong>
+                    <button type="button" className="text-button" onClick={() => setOpened(name, { keepPage: true })}>
+                      <strong className="name">{name}</strong>
                       <span className="hint">{type}</span>
                     </button>
                   ),
                 },
-                { header: "Filled", align: "right", cell: ({ completeness, invalid }) => <>{percent(completeness)}{invalid > 0 && <span className="hint">{count(invalid)} invalid</span>}</> },
+                {
+                  header: "Filled",
+                  align: "right",
+                  cell: ({ completeness, invalid }) => (
+                    <>
+                      {percent(completeness)}
+                      {invalid > 0 && <span className="hint">{count(invalid)} invalid</span>}
+                    </>
+                  ),
+                },
                 { header: "Distinct", align: "right", cell: distinct },
                 { header: "Range", cell: range },
                 { header: "Distribution", cell: (column) => <Distribution column={column} /> },
@@ -85,18 +97,42 @@ function distinct({ distinct, estimated }: Column) {
 
 function range({ min, max, min_length, max_length, sensitive }: Column) {
   if (sensitive) return <span className="muted">Masked</span>;
-  if (min != null) return <code>{min} to {max}</code>;
+  if (min != null)
+    return (
+      <code>
+        {min} to {max}
+      </code>
+    );
   if (min_length == null) return <span className="muted">–</span>;
-  return <span className="muted">{min_length === max_length ? min_length : `${min_length} to ${max_length}`} characters</span>;
+  return (
+    <span className="muted">
+      {min_length === max_length ? min_length : `${min_length} to ${max_length}`} characters
+    </span>
+  );
 }
 
 function Distribution({ column: { histogram, commonest } }: { column: Column }) {
-  if (histogram.length < 2) return <div className="row first-values">{commonest.slice(0, 3).map(({ value }, index) => <Value key={index} value={value} />)}</div>;
+  if (histogram.length < 2)
+    return (
+      <div className="row first-values">
+        {commonest.slice(0, 3).map(({ value }, index) => (
+          <Value key={index} value={value} />
+        ))}
+      </div>
+    );
   const most = Math.max(...histogram.map(({ rows }) => rows));
   return (
-    <div className="histogram" role="img" aria-label={`Histogram: ${histogram.map(({ rows }) => rows).join(", ")} rows`}>
+    <div
+      className="histogram"
+      role="img"
+      aria-label={`Histogram: ${histogram.map(({ rows }) => rows).join(", ")} rows`}
+    >
       {histogram.map(({ from, rows }, index) => (
-        <span key={index} title={`From ${from}: ${plural(rows, "row")}`} style={{ height: rows ? `max(2px, ${(100 * rows) / most}%)` : 0 }} />
+        <span
+          key={index}
+          title={`From ${from}: ${plural(rows, "row")}`}
+          style={{ height: rows ? `max(2px, ${(100 * rows) / most}%)` : 0 }}
+        />
       ))}
     </div>
   );
@@ -116,7 +152,12 @@ function Details({ column, onClose }: { column: Column; onClose: () => void }) {
       />
     );
   return (
-    <Dialog wide title={column.name} description={column.estimated && "Distinct values, quantiles and counts of values are estimates."} onClose={onClose}>
+    <Dialog
+      wide
+      title={column.name}
+      description={column.estimated && "Distinct values, quantiles and counts of values are estimates."}
+      onClose={onClose}
+    >
       <div className="columns">
         <Facts
           facts={{
@@ -125,7 +166,12 @@ function Details({ column, onClose }: { column: Column; onClose: () => void }) {
             Invalid: count(column.invalid),
             Distinct: distinct(column),
             Range: range(column),
-            ...Object.fromEntries(column.quantiles.map(({ share, value }) => [`${percent(share)} are at most`, <code key={share}>{value}</code>])),
+            ...Object.fromEntries(
+              column.quantiles.map(({ share, value }) => [
+                `${percent(share)} are at most`,
+                <code key={share}>{value}</code>,
+              ]),
+            ),
           }}
         />
         {counts("Commonest values", column.commonest)}

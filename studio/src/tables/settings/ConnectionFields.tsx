@@ -33,7 +33,10 @@ export function ConnectionFields({ value, onChange }: Props) {
   });
   return (
     <>
-      <Field label="Source" hint="A file, folder or glob on the server, or a URL. ${NAME} reads the server's environment: use it for secrets.">
+      <Field
+        label="Source"
+        hint="A file, folder or glob on the server, or a URL. ${NAME} reads the server's environment: use it for secrets."
+      >
         <Input required className="mono" placeholder="data/orders.csv" {...sourceKey("url")} />
       </Field>
       <Disclosure title="In a database" hint="One of its tables, or a query" open={!!(source.table ?? source.query)}>
@@ -44,17 +47,29 @@ export function ConnectionFields({ value, onChange }: Props) {
           <Textarea className="mono" {...sourceKey("query")} />
         </Field>
       </Disclosure>
-      <Disclosure title="Reading files" hint="Format, delimiter and encoding" open={Object.keys(value.read ?? {}).length > 0}>
+      <Disclosure
+        title="Reading files"
+        hint="Format, delimiter and encoding"
+        open={Object.keys(value.read ?? {}).length > 0}
+      >
         <ReadFields value={value} onChange={onChange} />
       </Disclosure>
-      <Disclosure title="Publishing" hint="Where accepted and rejected rows go" open={!!(value.publish ?? value.quarantine)}>
+      <Disclosure
+        title="Publishing"
+        hint="Where accepted and rejected rows go"
+        open={!!(value.publish ?? value.quarantine)}
+      >
         <div className="columns">
           <Field label="Accepted rows" optional>
             <Input className="mono" placeholder="clean/orders.parquet" {...destination("publish")} />
           </Field>
           {value.publish && (
             <Field label="Mode">
-              <Select options={MODES} value={textOf(value.publish.mode) || "replace"} onChange={(mode) => onChange({ publish: { ...value.publish, mode } })} />
+              <Select
+                options={MODES}
+                value={textOf(value.publish.mode) || "replace"}
+                onChange={(mode) => onChange({ publish: { ...value.publish, mode } })}
+              />
             </Field>
           )}
           <Field label="Rejected rows" optional>
@@ -68,11 +83,18 @@ export function ConnectionFields({ value, onChange }: Props) {
 
 function ReadFields({ value: { read = {} }, onChange }: Props) {
   const change = (part: Schemas["ReadSettings"]) => onChange({ read: { ...read, ...part } });
-  const text = (key: "delimiter" | "decimal" | "encoding" | "sheet") => ({ value: read[key], onChange: (value: string) => change({ [key]: value || undefined }) });
+  const text = (key: "delimiter" | "decimal" | "encoding" | "sheet") => ({
+    value: read[key],
+    onChange: (value: string) => change({ [key]: value || undefined }),
+  });
   return (
     <div className="columns">
       <Field label="Format">
-        <Select options={[{ value: "", label: "By the file's name" }, ...FORMATS]} value={read.format} onChange={(format) => change({ format: format || undefined })} />
+        <Select
+          options={[{ value: "", label: "By the file's name" }, ...FORMATS]}
+          value={read.format}
+          onChange={(format) => change({ format: format || undefined })}
+        />
       </Field>
       <Field label="Delimiter">
         <Input className="mono" placeholder="," {...text("delimiter")} />
@@ -84,7 +106,15 @@ function ReadFields({ value: { read = {} }, onChange }: Props) {
         <Input className="mono" placeholder="utf-8" {...text("encoding")} />
       </Field>
       <Field label="Texts that mean NULL">
-        <ListInput placeholder="NA, n/a" value={read.nulls ?? undefined} onChange={(nulls) => change({ nulls: nulls?.map((it) => (it === null ? "NULL" : typeof it === "object" ? it.number : String(it))) })} />
+        <ListInput
+          placeholder="NA, n/a"
+          value={read.nulls ?? undefined}
+          onChange={(nulls) =>
+            change({
+              nulls: nulls?.map((it) => (it === null ? "NULL" : typeof it === "object" ? it.number : String(it))),
+            })
+          }
+        />
       </Field>
       <Field label="Lines above the header">
         <NumberInput min={0} step={1} placeholder="0" value={read.skip} onChange={(skip) => change({ skip })} />
