@@ -5,8 +5,8 @@ import { defineConfig } from "@playwright/test";
 export default defineConfig({
   testDir: "tests",
   globalSetup: "./tests/support/setup.ts",
-  // The tests share one server, and some change its settings.
-  workers: 1,
+  // The tests share one server, so each makes tables and rules of its own.
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   timeout: 180_000,

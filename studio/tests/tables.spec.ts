@@ -21,7 +21,7 @@ test("a table is registered, tagged, given checks and scheduled", async ({ open 
   await expect(page.getByRole("row", { name: /^amount/ })).toContainText("By tag: money");
   const dialog = await chooseRule(page, "not_null");
   await button(dialog, "Apply").click();
-  await expect(dialog.getByRole("alert")).toContainText("column");
+  await expect(dialog.getByRole("alert")).toHaveText("Fill in “Column”.");
   await dialog.getByLabel("One check for each").check();
   await pick(field(dialog, "Each of these columns"), "id", "reason");
   await field(dialog, "Threshold").fill("99.5");
@@ -122,6 +122,6 @@ test("a run shows its progress, and can be cancelled", async ({ open }) => {
   await expect(page.getByText("The run was cancelled.")).toBeVisible();
   await link(page, "Runs").click();
   await tab(page, "Queue").click();
-  await expect(rowsOf(page, "Jobs").first()).toContainText(/slow.*Cancelled.*By author/);
+  await expect(rowsOf(page, "Jobs").filter({ hasText: table })).toContainText(/Cancelled.*By author/);
   await inspect(page, "jobs");
 });

@@ -1,3 +1,4 @@
+import { words } from "../lib/format";
 import { showList } from "../lib/literal";
 
 export type ArgumentKind =
@@ -105,4 +106,12 @@ export function slotArguments(slots: readonly string[], params: Record<string, u
       placeholder: showList(value),
     })),
   ];
+}
+
+/** Words for the first argument that seems to be wanted and is empty. The engine's would speak of the file's keys. */
+export function missingArgument(fields: readonly Argument[], given: Record<string, unknown> = {}): string | undefined {
+  const isWanted = ({ required, kind }: Argument, place: number) =>
+    required || (place === 0 && kind.startsWith("column"));
+  const field = fields.find((it, place) => isWanted(it, place) && given[it.name] === undefined);
+  return field && `Fill in “${words(field.name)}”.`;
 }

@@ -19,8 +19,14 @@ export function Node({ label, test, scope, onChange, onRemove }: NodeProps) {
   const children = childrenOf(inner);
   const change = (next: Test) => onChange(wrap(next, negated));
   const not = (
-    <Button small className="not" aria-pressed={negated} onClick={() => onChange(wrap(inner, !negated))}>
-      NOT
+    <Button
+      small
+      className="not"
+      aria-label="NOT"
+      aria-pressed={negated}
+      onClick={() => onChange(wrap(inner, !negated))}
+    >
+      {negated ? "NOT" : "+ not"}
     </Button>
   );
   const remove = onRemove && <IconButton small label={`Remove ${label.toLowerCase()}`} icon={X} onClick={onRemove} />;

@@ -32,32 +32,33 @@ export function Implementation(props: StepProps) {
   const convertible = isSound(verdict) && sql && !filterSql && !/^\s*SELECT\b/i.test(sql);
   return (
     <div className="with-aside">
-      <div className="stack">
-        <Card
-          title="How it judges"
-          actions={<Segmented label="Written as" value={kind} onChange={switchTo} options={KINDS} />}
-        >
-          {kind === "builtin" && <BuiltinForm definition={definition} define={define} columns={columns} />}
-          {definition.condition && (
-            <Builder
-              condition={definition.condition}
-              onChange={(condition) => define({ condition })}
-              columns={columns}
-              params={params}
-            />
-          )}
-          {kind === "sql" && <SqlForm {...props} columns={columns} />}
-          <Disclosure title="Params" hint="Slots that are values, which each table may set" open={params.length > 0}>
-            <Pairs
-              noun="param"
-              value={definition.params}
-              onChange={(next) => define({ params: next })}
-              initial={null}
-              control={(control) => <ParamInput {...control} />}
-            />
-          </Disclosure>
-          <Problems verdict={verdict} />
-        </Card>
+      <Card
+        title="How it judges"
+        actions={<Segmented label="Written as" value={kind} onChange={switchTo} options={KINDS} />}
+      >
+        {kind === "builtin" && <BuiltinForm definition={definition} define={define} columns={columns} />}
+        {definition.condition && (
+          <Builder
+            condition={definition.condition}
+            onChange={(condition) => define({ condition })}
+            columns={columns}
+            params={params}
+          />
+        )}
+        {kind === "sql" && <SqlForm {...props} columns={columns} />}
+        <Disclosure title="Params" hint="Slots that are values, which each table may set" open={params.length > 0}>
+          <Pairs
+            noun="param"
+            value={definition.params}
+            onChange={(next) => define({ params: next })}
+            initial={null}
+            control={(control) => <ParamInput {...control} />}
+          />
+        </Disclosure>
+        <Problems verdict={verdict} />
+      </Card>
+      <div className="stack sticky-aside">
+        <SampleTable {...props} />
         {kind === "builder" && sql && (
           <Card
             title="Its SQL"
@@ -77,9 +78,6 @@ export function Implementation(props: StepProps) {
             )}
           </Card>
         )}
-      </div>
-      <div className="stack">
-        <SampleTable {...props} />
         <SlotTags {...props} />
       </div>
     </div>

@@ -1,6 +1,8 @@
 import { keepPreviousData } from "@tanstack/react-query";
 
+import { useBuiltins } from "../../api/catalog";
 import { api, type Schemas } from "../../api/client";
+import { builtinArguments, missingArgument } from "../../arguments/describe";
 import { useDebounced } from "../../lib/useDebounced";
 import { missingFrom, missingFromJoins, NEW_COMPARISON } from "../builder/tree";
 
@@ -71,7 +73,11 @@ export function useVerdict({ definition, table, mapping }: Draft): Verdict {
     { body },
     { enabled, placeholderData: keepPreviousData },
   );
-  const missing = missingPart(definition);
+  const builtin = useBuiltins().data?.find(({ doc }) => doc.name === definition.builtin);
+  const isRefused = builtin && query.data?.valid === false;
+  const missing =
+    missingPart(definition) ??
+    (isRefused ? missingArgument(builtinArguments(builtin.schema), definition.with) : undefined);
   if (missing) return { missing, isStale: false };
   const isStale = query.isPlaceholderData || query.isPending || JSON.stringify(body) !== JSON.stringify(asked);
   return { analysis: query.data, isStale, error: query.error };

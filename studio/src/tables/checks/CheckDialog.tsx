@@ -5,6 +5,7 @@ import { useState } from "react";
 import { useBuiltins, useColumns } from "../../api/catalog";
 import { api, bodyOf, http } from "../../api/client";
 import { ApiError } from "../../api/error";
+import { missingArgument } from "../../arguments";
 import { RuleChoices } from "../../arguments/RuleChoices";
 import { links } from "../../lib/links";
 import { Dialog, LinkButton, Loaded, Loading, Prose } from "../../ui";
@@ -80,12 +81,13 @@ function Settings({
   const keep = useMutation({
     meta: { inlineError: true, readOnly: true },
     async mutationFn() {
-      const unmapped =
-        form.data?.isRegistered &&
-        form.data.fields.find(
-          (it) => it.required && !entry.with?.[it.name] && !(entry.each && it === form.data?.eachField),
-        );
-      if (unmapped) throw new Error(`Choose a column for ${unmapped.name}.`);
+      const { fields = [], eachField, isRegistered } = form.data ?? {};
+      const missing = missingArgument(
+        fields,
+        entry.each && eachField ? { ...entry.with, [eachField.name]: entry.each } : entry.with,
+      );
+      // The server would take an empty slot for a column of its name, and find out only in a run.
+      if (missing && isRegistered) throw new Error(missing);
       const entries = definition.checks ?? [];
       const preview = (checks: Entry[]) =>
         bodyOf(
@@ -100,7 +102,8 @@ function Settings({
       // Another entry's mistake must not keep this one from being put right.
       const known = new Set((await preview(others)).diagnostics.map(({ message }) => message));
       const own = diagnostics.filter(({ message }) => !known.has(message));
-      if (own.length > 0) throw new ApiError(422, "invalid", "The check has a mistake.", own);
+      if (own.length > 0)
+        throw missing ? new Error(missing) : new ApiError(422, "invalid", "The check has a mistake.", own);
     },
     onSuccess() {
       onKeep(entry);
@@ -125,7 +128,10 @@ function Settings({
         {(rule) => (
           <CheckFields
             entry={entry}
-            onChange={(part) => setEdited({ ...entry, ...part })}
+            onChange={(part) => {
+              setEdited({ ...entry, ...part });
+              keep.reset();
+            }}
             rule={rule}
             columns={columns}
             inherited={{ ...policy?.defaults, ...definition.defaults, ...rule.settings }}

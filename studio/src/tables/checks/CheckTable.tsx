@@ -69,7 +69,12 @@ export function CheckTable({ view, editor, ...table }: CheckTableProps) {
         { header: words(view), cell: (line, index) => starts(index) && <Group line={line} editor={editor} /> },
         {
           header: "Check",
-          cell: ({ check }) => (check ? <Name check={check} /> : <span className="muted">No checks</span>),
+          cell: ({ check }) =>
+            check ? (
+              <Name check={check} shared={editable(check, editor)?.entry.each?.length} />
+            ) : (
+              <span className="muted">No checks</span>
+            ),
         },
         { header: "Version", cell: ofCheck(version) },
         { header: "Severity", cell: ofCheck(severity) },
@@ -118,7 +123,13 @@ function Group({ line: { group, column }, editor }: { line: Line; editor?: Edito
   );
 }
 
-function Name({ check: { name, rule, version, origin, tags, references } }: { check: Applied }) {
+function Name({
+  check: { name, rule, version, origin, tags, references },
+  shared = 1,
+}: {
+  check: Applied;
+  shared?: number;
+}) {
   return (
     <div className="row wrap">
       <span className="name">{version == null ? name : <Link to={links.ruleVersion(rule, version)}>{name}</Link>}</span>
@@ -129,6 +140,9 @@ function Name({ check: { name, rule, version, origin, tags, references } }: { ch
       )}
       {origin === "dqdl" && <Badge>DQDL</Badge>}
       {origin === "type" && <Badge>Declared type</Badge>}
+      {shared > 1 && (
+        <Badge title="They share their settings, so a change to one is a change to all">1 of {shared}</Badge>
+      )}
       {references.length > 0 && <span className="hint">reads {references.join(", ")}</span>}
     </div>
   );
