@@ -111,6 +111,10 @@ test("a join, from the visual builder to a failing row", async ({ open }) => {
     /NOT.*\{\{price\}\} < .*list_price.*JOIN .*shop\.master\.products/s,
   );
   await inspect(page, "wizard-builder");
+  await button(page, "Continue in SQL").click();
+  await expect(field(page, "SQL")).toContainText("list_price");
+  await expect(page.getByText(SOUND)).toBeVisible();
+  await page.getByRole("radio", { name: "Visual builder" }).click();
 
   await button(page, "Next").click();
   await expect(rowsOf(page, "Sampled rows")).toHaveText([/Fails.*CUP-01/, /Unknown.*POT-09/, /Passes/, /Passes/]);

@@ -59,7 +59,7 @@ export function Implementation(props: StepProps) {
       </Card>
       <div className="stack sticky-aside">
         <SampleTable {...props} />
-        {kind === "builder" && sql && (
+        {kind === "builder" && (
           <Card
             title="Its SQL"
             actions={
@@ -70,7 +70,11 @@ export function Implementation(props: StepProps) {
               )
             }
           >
-            <CodeEditor label="The builder's SQL" value={sql} />
+            {sql ? (
+              <CodeEditor label="The builder's SQL" value={sql} />
+            ) : (
+              <p className="muted">It appears once every condition is complete.</p>
+            )}
             {filterSql && (
               <p className="muted">
                 Only rows where <code>{filterSql}</code>

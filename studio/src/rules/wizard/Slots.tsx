@@ -8,7 +8,7 @@ export function SampleTable({ draft: { table, mapping }, change, verdict }: Step
   const tables = useTableNames();
   const columns = useColumns(table);
   const options = columns.map(({ name, type }) => ({ value: name, label: name, detail: type }));
-  const slots = table ? [...new Set([...(verdict.analysis?.column_slots ?? []), ...Object.keys(mapping)])] : [];
+  const slots = table ? (verdict.analysis?.column_slots ?? []) : [];
   return (
     <Card title="Try it on">
       <Field

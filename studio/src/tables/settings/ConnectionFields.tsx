@@ -19,11 +19,11 @@ const textOf = (value: unknown) => (typeof value === "string" ? value : "");
 
 /** Keys that it has no field for are kept as they are. */
 export function ConnectionFields({ value, onChange }: Props) {
-  const source = typeof value.source === "string" ? { url: value.source } : value.source;
+  const source = (typeof value.source === "string" ? { url: value.source } : value.source) as Record<string, unknown>;
   const sourceKey = (key: string) => ({
     value: textOf(source[key]),
     onChange(text: string) {
-      const next = withEntry(source, key, text || undefined);
+      const next = withEntry<unknown>(source, key, text || undefined);
       onChange({ source: Object.keys(next).some((it) => it !== "url") ? next : textOf(next.url) });
     },
   });
