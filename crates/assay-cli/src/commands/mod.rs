@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod explain;
 mod history;
+mod import;
 mod insight;
 mod rejects;
 mod replay;
@@ -61,6 +62,8 @@ pub enum Command {
     Rules(rules::Args),
     /// Show how each table's checks would be evaluated
     Explain(explain::Args),
+    /// Write a project from dbt's tests or from a data contract
+    Import(import::Args),
     /// Start the server: the registry, schedules, the API and the studio
     Serve(serve::ServeArgs),
     /// Start the server on the shop example, with a month of runs
@@ -100,6 +103,7 @@ impl Command {
             Self::Validate(args) => validate::run(args),
             Self::Rules(args) => rules::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Import(args) => import::run(args),
             Self::Serve(args) => serve::serve(args, program),
             Self::Demo(args) => serve::demo(args, program),
             Self::Push(args) => transfer::push(args),

@@ -7,6 +7,7 @@ mod docs;
 mod dqdl;
 mod drafts;
 mod history;
+mod import;
 mod mistakes;
 mod outputs;
 mod process;

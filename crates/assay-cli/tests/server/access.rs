@@ -11,7 +11,8 @@ fn the_set_up_link_works_once_and_there_is_no_other_way_in() {
     let site = Site::with(&[]);
     let server = site.serve();
     let anonymous = server.anonymous();
-    let set_up = |token, name| anonymous.post("/auth/setup", json!({"token": token, "name": name, "password": PASSWORD}));
+    let set_up =
+        |token, name| anonymous.post("/auth/setup", json!({"token": token, "name": name, "password": PASSWORD}));
     assert_eq!(anonymous.get("/auth/state").ok(), json!({"set_up": false, "me": null}));
     anonymous.sign_in("service", "").refused(401, "wrong");
     set_up(Some("a guess".to_owned()), "first").refused(403, "link");
@@ -69,7 +70,8 @@ fn tokens_and_sessions_can_be_ended() {
     author.get("/rules").refused(401, "sign in");
 
     let [here, there] = [(); 2].map(|()| viewer.with_cookie_of(&viewer.sign_in("viewer", PASSWORD)));
-    here.post("/auth/password", json!({"current": "not my password", "new": "another long password"})).refused(403, "wrong");
+    here.post("/auth/password", json!({"current": "not my password", "new": "another long password"}))
+        .refused(403, "wrong");
     here.post("/auth/password", json!({"current": PASSWORD, "new": "short"})).refused(400, "10 to 256");
     here.post("/auth/password", json!({"current": PASSWORD, "new": "another long password"})).ok();
     assert_eq!((here.get("/rules").status, there.get("/rules").status), (200, 401));
@@ -106,7 +108,11 @@ fn the_server_can_be_watched() {
     assert!(open.contains(r#"assay_tables{health="blocked"} 1"#) && !open.contains("shop"), "{open}");
     assert!(open.contains(r#"route="/api/v1/tables/{table}/runs",status="200""#), "{open}");
     assert!(own.contains(r#"assay_table_score{table="shop.main.orders"} 0.75"#), "{own}");
-    assert!(server.log().lines().all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()), "{}", server.log());
+    assert!(
+        server.log().lines().all(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()),
+        "{}",
+        server.log()
+    );
 
     let page = anonymous.page("/rules/any");
     assert!(page.text.contains("<title>Assay</title>"), "{}", page.text);

@@ -36,7 +36,9 @@ fn a_job_can_be_cancelled_while_the_server_goes_on_answering() {
 
 #[test]
 fn a_job_that_meets_a_limit_is_an_error_and_no_pass() {
-    for (flag, limit, words) in [("--run-time-limit", "1s", "time limit"), ("--run-memory-limit", "100KB", "memory limit")] {
+    for (flag, limit, words) in
+        [("--run-time-limit", "1s", "time limit"), ("--run-memory-limit", "100KB", "memory limit")]
+    {
         let server = stuck().start(&["serve", flag, limit]);
         let admin = server.admin();
         let job = admin.await_job(&admin.queue(ORDERS), &["failed"]);
@@ -75,13 +77,17 @@ fn a_server_that_is_asked_to_stop_marks_its_job() {
 
 #[test]
 fn two_servers_on_one_postgresql_share_the_registry_and_run_nothing_twice() {
-    let site = shop::with_orders("    schedule: {cron: '* * * * * *'}\n    checks: [{rule: not_null, each: [id]}]").on_postgres();
-    let [first, second] = std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| site.serve())).map(|it| it.join().unwrap()));
+    let site = shop::with_orders("    schedule: {cron: '* * * * * *'}\n    checks: [{rule: not_null, each: [id]}]")
+        .on_postgres();
+    let [first, second] =
+        std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| site.serve())).map(|it| it.join().unwrap()));
     let here = first.admin();
     let there = second.client(&here);
     std::thread::scope(|scope| {
         for (client, prefix) in [(&here, "a"), (&there, "b")] {
-            scope.spawn(move || (0..5).for_each(|n| drop(client.submit("rule", &format!("{prefix}{n}"), json!({"sql": "TRUE"})).ok())));
+            scope.spawn(move || {
+                (0..5).for_each(|n| drop(client.submit("rule", &format!("{prefix}{n}"), json!({"sql": "TRUE"})).ok()))
+            });
         }
     });
     assert_eq!(here.get("/rules").ok()["total"], 10);

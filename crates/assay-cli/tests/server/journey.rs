@@ -62,7 +62,8 @@ fn journey(site: &Site) {
 
     // A version that is only submitted doesn't run.
     author.submit("rule", "ceiling", ceiling(50, 50)).ok();
-    let results = |run: &str, field| each(&author.get(&format!("/runs/{run}")).ok()["tables"][0]["report"]["checks"], field);
+    let results =
+        |run: &str, field| each(&author.get(&format!("/runs/{run}")).ok()["tables"][0]["report"]["checks"], field);
     assert_eq!(results(&author.run(ORDERS), "status"), json!(["pass", "pass"]));
 
     let review = approver.review("rule", "ceiling", "show", None).ok();
@@ -71,7 +72,10 @@ fn journey(site: &Site) {
     assert!(review["diff"]["patch"].as_str().unwrap().contains("<= 50\""), "{}", review["diff"]["patch"]);
     let impact = &approver.review("rule", "ceiling", "impact", None).ok()["tables"][0];
     assert_eq!((&impact["before"]["gate"], &impact["after"]["gate"]), (&json!("open"), &json!("blocked")));
-    assert_eq!((&impact["checks"][0]["before"]["failed"], &impact["checks"][0]["after"]["failed"]), (&json!(0), &json!(2)));
+    assert_eq!(
+        (&impact["checks"][0]["before"]["failed"], &impact["checks"][0]["after"]["failed"]),
+        (&json!(0), &json!(2))
+    );
     approver.approve("rule", "ceiling").ok();
     assert_eq!(each(&author.get(&format!("/tables/{ORDERS}/checks")).ok(), "version"), json!([2, 1]));
     assert_eq!(author.get("/rules/ceiling/versions/1").ok()["definition"], ceiling(500, 500));
@@ -82,10 +86,17 @@ fn journey(site: &Site) {
 
     let alert = receiver.next();
     let signed = Hmac::<sha2::Sha256>::new_from_slice(HOOK_KEY.as_bytes()).unwrap();
-    let signed = signed.chain_update(format!("{}.{}", alert.headers["assay-timestamp"], alert.text)).finalize().into_bytes();
-    assert_eq!(alert.headers["assay-signature"], signed.iter().fold("sha256=".to_owned(), |text, byte| format!("{text}{byte:02x}")));
+    let signed =
+        signed.chain_update(format!("{}.{}", alert.headers["assay-timestamp"], alert.text)).finalize().into_bytes();
+    assert_eq!(
+        alert.headers["assay-signature"],
+        signed.iter().fold("sha256=".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+    );
     let (run, check) = (alert.body["run_id"].as_str().unwrap(), &alert.body["checks"][0]);
-    assert_eq!(json!([alert.body["event"], check["rule"], check["rule_version"], check["owner"]]), json!(["bad", "ceiling", "v2", "finance"]));
+    assert_eq!(
+        json!([alert.body["event"], check["rule"], check["rule_version"], check["owner"]]),
+        json!(["bad", "ceiling", "v2", "finance"])
+    );
     assert_eq!(alert.body["link"], format!("{}/runs/{run}", server.url));
     assert_eq!(author.get(&format!("/runs/{run}")).ok()["by"], "schedule");
     assert_eq!(results(run, "rule_version"), json!(["v2", "v1"]));
@@ -97,6 +108,9 @@ fn journey(site: &Site) {
     assert_eq!((&recovery["event"], &recovery["health"]), (&json!("recovered"), &json!("passing")));
 
     let log = admin.get("/audit?search=rule.approve").ok();
-    assert_eq!((each(&log, "actor"), each(&log, "details")), (json!(["approver", "approver"]), json!([{"version": 2}, {"version": 1}])));
+    assert_eq!(
+        (each(&log, "actor"), each(&log, "details")),
+        (json!(["approver", "approver"]), json!([{"version": 2}, {"version": 1}]))
+    );
     assert_eq!(server.stop(), Some(0));
 }

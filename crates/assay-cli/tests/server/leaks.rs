@@ -33,7 +33,8 @@ rules:
 /// A well-formed body that reaches for `hr.pay` wherever it can. A route that is not listed fails the test.
 fn body(operation: &str, table: &str) -> Value {
     let rule = json!({"sql": "{{id}} IN (SELECT id FROM HR.PAY WHERE CAST(iban AS INTEGER) > 0)"});
-    let checks = json!({"checks": [{"rule": "row_count", "with": {"min": 9}, "filter": "id IN (SELECT id FROM hr.pay)"}]});
+    let checks =
+        json!({"checks": [{"rule": "row_count", "with": {"min": 9}, "filter": "id IN (SELECT id FROM hr.pay)"}]});
     match operation {
         "post_auth_setup" => json!({"token": "none", "name": "intruder", "password": PASSWORD}),
         "post_auth_sign_in" => json!({"name": "service", "password": ""}),
@@ -90,7 +91,11 @@ impl Operation<'_> {
                 "version" if path.contains("reviews") => "2".to_owned(),
                 _ => "1".to_owned(),
             };
-            path = if parameter["in"] == "path" { path.replace(&format!("{{{name}}}"), &value) } else { format!("{path}?{name}={value}") };
+            path = if parameter["in"] == "path" {
+                path.replace(&format!("{{{name}}}"), &value)
+            } else {
+                format!("{path}?{name}={value}")
+            };
         }
         let has_body = is_allowed && self.entry.get("requestBody").is_some();
         let body = if has_body { body(self.entry["operationId"].as_str().unwrap(), target.table) } else { json!({}) };
@@ -125,11 +130,16 @@ fn no_route_shows_any_role_more_than_it_may_see() {
     for (rank, person) in people {
         for (operation, target) in operations.iter().flat_map(|it| targets.iter().map(move |target| (it, target))) {
             let answer = operation.call(&person, target, rank >= operation.rank());
-            let said = format!("{rank:?} {} {} on {}: {} {}", operation.method, operation.path, target.table, answer.status, answer.text);
+            let said = format!(
+                "{rank:?} {} {} on {}: {} {}",
+                operation.method, operation.path, target.table, answer.status, answer.text
+            );
             assert!(!GRANTED.iter().chain([&MASKED]).any(|secret| answer.text.contains(secret)), "{said}");
             if rank < operation.rank() {
                 assert_eq!(answer.status, if rank.is_none() { 401 } else { 403 }, "{said}");
-            } else if target.table == "hr.pay" && ["{table}", "{run}", "{job}", "{name}"].iter().any(|it| operation.path.contains(it)) {
+            } else if target.table == "hr.pay"
+                && ["{table}", "{run}", "{job}", "{name}"].iter().any(|it| operation.path.contains(it))
+            {
                 assert_eq!(answer.status, 404, "{said}");
             } else {
                 assert!(answer.status < 500 && !answer.text.contains("the body is wrong"), "{said}");
@@ -140,7 +150,9 @@ fn no_route_shows_any_role_more_than_it_may_see() {
     assert_eq!(admin.get("/rules").ok()["total"], 1);
 
     // An admin sees what the others didn't, which shows that it was there to leak.
-    let is_harmless = |it: &&Operation| it.method == "get" || ["/try", "/analyze", "/impact"].iter().any(|end| it.path.ends_with(end));
+    let is_harmless = |it: &&Operation| {
+        it.method == "get" || ["/try", "/analyze", "/impact"].iter().any(|end| it.path.ends_with(end))
+    };
     let calls = operations.iter().filter(is_harmless).flat_map(|it| targets.iter().map(move |target| (it, target)));
     let seen: String = calls.map(|(operation, target)| operation.call(&admin, target, true).text).collect();
     assert!(GRANTED.iter().all(|secret| seen.contains(secret)));

@@ -28,11 +28,13 @@ impl Receiver {
             for (stream, status) in listener.incoming().zip(statuses.iter().chain(std::iter::repeat(&200))) {
                 let mut stream = BufReader::new(stream.unwrap());
                 let lines = stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
-                let header = |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()));
+                let header =
+                    |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()));
                 let headers: HashMap<_, _> = lines.filter_map(header).collect();
                 let mut text = String::new();
                 stream.by_ref().take(headers["content-length"].parse().unwrap()).read_to_string(&mut text).unwrap();
-                write!(stream.get_mut(), "HTTP/1.1 {status} Answer\r\ncontent-length: 0\r\nconnection: close\r\n\r\n").unwrap();
+                write!(stream.get_mut(), "HTTP/1.1 {status} Answer\r\ncontent-length: 0\r\nconnection: close\r\n\r\n")
+                    .unwrap();
                 let _ = sender.send(Received { headers, body: serde_json::from_str(&text).unwrap(), text });
             }
         });

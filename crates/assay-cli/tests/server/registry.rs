@@ -32,7 +32,9 @@ fn nobody_approves_what_they_had_a_hand_in() {
     approver.submit("rule", "positive", json!({"sql": "{{n}} > 1"})).ok();
     admin.submit("rule", "positive", json!({"sql": "{{n}} > 0"})).ok();
     approver.approve("rule", "positive").refused(403, "somebody else");
-    assert!(admin.review("rule", "positive", "show", None).ok()["blockers"][0].as_str().unwrap().contains("somebody else"));
+    assert!(
+        admin.review("rule", "positive", "show", None).ok()["blockers"][0].as_str().unwrap().contains("somebody else")
+    );
     work_alone(&admin);
     admin.approve("rule", "positive").ok();
 }
@@ -44,7 +46,9 @@ fn what_changed_after_it_was_seen_is_neither_overwritten_nor_approved() {
     let author = admin.add("author", &[]);
     let seen = author.submit("rule", "positive", json!({"sql": "{{n}} > 0"})).ok()["draft_revision"].clone();
     let now = author.submit("rule", "positive", json!({"sql": "TRUE OR {{n}} > 0"})).ok()["draft_revision"].clone();
-    author.put("/rules/positive/draft", json!({"revision": seen, "definition": {"sql": "TRUE"}})).refused(409, "has changed");
+    author
+        .put("/rules/positive/draft", json!({"revision": seen, "definition": {"sql": "TRUE"}}))
+        .refused(409, "has changed");
     admin.post("/reviews/rule/positive/1/approve", json!({"revision": seen})).refused(409, "has changed");
     author.delete(&format!("/rules/positive/draft?revision={now}")).ok();
     author.get("/rules/positive").refused(404, "no rule");
@@ -65,7 +69,10 @@ fn a_tagged_rule_lands_on_columns_that_are_tagged_later() {
     put_in_force(&admin, "rule", "address", rule);
     put_in_force(&admin, "table", CUSTOMERS, tagged("contact"));
 
-    assert_eq!((checks(&admin, ORDERS, "name"), checks(&admin, CUSTOMERS, "origin")), (json!(["address(email)"]), json!(["tag"])));
+    assert_eq!(
+        (checks(&admin, ORDERS, "name"), checks(&admin, CUSTOMERS, "origin")),
+        (json!(["address(email)"]), json!(["tag"]))
+    );
     assert_eq!(each(&admin.get("/rules/address/uses").ok(), "table"), json!([CUSTOMERS, ORDERS]));
     let violations = admin.get(&format!("/runs/{}/violations", admin.run(CUSTOMERS))).ok();
     assert_eq!(each(&violations, "values"), json!([{"contact": "***"}]));
@@ -78,11 +85,17 @@ fn a_tagged_rule_lands_on_columns_that_are_tagged_later() {
 
 #[test]
 fn a_rule_in_use_can_be_neither_broken_nor_retired() {
-    let site = shop::with_orders("    checks: [{rule: positive, with: {n: amount}}]\nrules:\n  positive: {sql: '{{n}} > 0'}");
+    let site =
+        shop::with_orders("    checks: [{rule: positive, with: {n: amount}}]\nrules:\n  positive: {sql: '{{n}} > 0'}");
     let server = site.serve();
     let admin = server.admin();
-    admin.submit("rule", "positive", json!({"sql": "{{m}} > 0"})).refused(422, "table `shop.main.orders`: rule `positive` uses no slot `n`");
-    admin.add("author", &[]).submit("rule", "positive", json!({"sql": "{{m}} > 0"})).refused(409, "a table that you may not read");
+    admin
+        .submit("rule", "positive", json!({"sql": "{{m}} > 0"}))
+        .refused(422, "table `shop.main.orders`: rule `positive` uses no slot `n`");
+    admin
+        .add("author", &[])
+        .submit("rule", "positive", json!({"sql": "{{m}} > 0"}))
+        .refused(409, "a table that you may not read");
     let revision = admin.get("/rules/positive").ok()["draft_revision"].clone();
     admin.post("/rules/positive/retire", json!({"revision": revision})).refused(409, "still lists");
     admin.submit("table", ORDERS, json!({"checks": [{"rule": "positive@7"}]})).refused(422, "no approved version 7");
@@ -90,7 +103,9 @@ fn a_rule_in_use_can_be_neither_broken_nor_retired() {
 
 #[test]
 fn thresholds_keep_their_dates() {
-    let server = shop::with_orders("    checks: [{rule: not_null, each: [amount]}, {rule: unique, each: [id], threshold: 99}]").serve();
+    let server =
+        shop::with_orders("    checks: [{rule: not_null, each: [amount]}, {rule: unique, each: [id], threshold: 99}]")
+            .serve();
     let admin = server.admin();
     let mut settings = admin.get("/settings").ok();
     settings["defaults"]["threshold"] = 101.into();
@@ -115,13 +130,20 @@ fn a_grant_that_the_service_lacks_is_reported_at_submission() {
     let filtered = json!({"checks": [{"rule": "row_count", "with": {"min": 1}, "filter": "customer IN (SELECT id FROM crm.accounts)"}]});
     let preview = admin.post(&format!("/tables/{ORDERS}/preview"), json!({"definition": filtered})).ok();
     assert_eq!(preview["service_lacks"], json!(["crm.accounts"]));
-    assert_eq!(admin.submit("table", ORDERS, filtered.clone()).refused(409, "`crm.accounts`")["code"], "service-lacks-grant");
-    admin.submit("rule", "known", json!({"sql": "{{id}} IN (SELECT id FROM crm.accounts)"})).refused(409, "`service` needs");
+    assert_eq!(
+        admin.submit("table", ORDERS, filtered.clone()).refused(409, "`crm.accounts`")["code"],
+        "service-lacks-grant"
+    );
+    admin
+        .submit("rule", "known", json!({"sql": "{{id}} IN (SELECT id FROM crm.accounts)"}))
+        .refused(409, "`service` needs");
 
     let grant = admin.post("/grants", json!({"user": "service", "pattern": "CRM.*"})).ok();
     put_in_force(&admin, "table", ORDERS, filtered);
     let revision = admin.get(&format!("/tables/{ORDERS}")).ok()["revision"].clone();
-    let schedule = |cron| admin.put(&format!("/tables/{ORDERS}/schedule"), json!({"revision": revision, "schedule": {"cron": cron}}));
+    let schedule = |cron| {
+        admin.put(&format!("/tables/{ORDERS}/schedule"), json!({"revision": revision, "schedule": {"cron": cron}}))
+    };
     schedule("61 * * * *").refused(422, "cron");
     schedule("0 3 1 1 *").ok();
     admin.delete(&format!("/grants/{}", grant["id"])).refused(409, "to run `shop.main.orders`");
@@ -134,7 +156,8 @@ fn credentials_are_references_to_the_environment() {
     let admin = server.admin();
     let register = |name, source| admin.post("/tables", json!({"name": name, "connection": {"source": source}}));
     register("a", json!("postgres://loader:hunter2@127.0.0.1/shop")).refused(422, "stores none");
-    register("a", json!({"url": "postgres://127.0.0.1/shop?password=hunter2", "table": "t"})).refused(422, "stores none");
+    register("a", json!({"url": "postgres://127.0.0.1/shop?password=hunter2", "table": "t"}))
+        .refused(422, "stores none");
     register("a", json!("${UNSET_FOLDER}/orders.csv")).refused(422, "`UNSET_FOLDER`");
     register("a", json!("-")).refused(422, "standard input");
     register("Shop.Main.Orders", json!("orders.csv")).refused(409, "letter case");
@@ -145,7 +168,9 @@ fn credentials_are_references_to_the_environment() {
 
 #[test]
 fn a_removed_table_comes_back_with_its_masks() {
-    let server = shop::with_orders("    columns: {email: {sensitive: true}}\n    checks: [{rule: not_null, each: [id]}]").serve();
+    let server =
+        shop::with_orders("    columns: {email: {sensitive: true}}\n    checks: [{rule: not_null, each: [id]}]")
+            .serve();
     let admin = server.admin();
     let run = admin.run(ORDERS);
     admin.delete(&format!("/tables/{ORDERS}")).ok();

@@ -18,7 +18,8 @@ fn rejected_rows_can_be_found_marked_exported_and_replayed() {
       - {rule: not_null, each: [amount]}";
     let server = shop::with_orders(keys).serve();
     let admin = server.admin();
-    let publish = |client: &crate::support::Client| client.post(&format!("/tables/{ORDERS}/runs"), json!({"publish": true}));
+    let publish =
+        |client: &crate::support::Client| client.post(&format!("/tables/{ORDERS}/runs"), json!({"publish": true}));
     publish(&admin.add("author", &["*"])).refused(403, "approver");
     let run = format!("/runs/{}", admin.await_job(&publish(&admin).ok(), &["done"])["run_id"].as_str().unwrap());
 
@@ -40,7 +41,10 @@ fn a_column_that_becomes_sensitive_is_masked_in_earlier_runs() {
     let server = shop::with_orders("    checks: [{rule: has_format, with: {column: email, format: email}}]").serve();
     let admin = server.admin();
     let run = admin.run(ORDERS);
-    let shows = || ["", "/violations", "/export"].map(|end| admin.get(&format!("/runs/{run}{end}")).text.contains("not-an-address"));
+    let shows = || {
+        ["", "/violations", "/export"]
+            .map(|end| admin.get(&format!("/runs/{run}{end}")).text.contains("not-an-address"))
+    };
     assert_eq!(shows(), [true; 3]);
     admin.submit("table", ORDERS, json!({"columns": {"EMAIL": {"sensitive": true}}})).ok();
     assert_eq!(shows(), [false; 3]);

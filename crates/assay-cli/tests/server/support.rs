@@ -141,7 +141,11 @@ impl Client {
         let request = self.http.request(method, format!("{}{path}", self.url));
         let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
         let response = more(request).send().unwrap();
-        Answer { status: response.status().as_u16(), headers: response.headers().clone(), text: response.text().unwrap() }
+        Answer {
+            status: response.status().as_u16(),
+            headers: response.headers().clone(),
+            text: response.text().unwrap(),
+        }
     }
 
     pub fn page(&self, path: &str) -> Answer {
@@ -233,7 +237,8 @@ impl Client {
     pub fn assay(&self, site: &Site, arguments: &[&str]) -> (Option<i32>, String) {
         let token = self.headers[0].1.trim_start_matches("Bearer ");
         let mut command = site.command(arguments);
-        let Output { status, stdout, stderr } = command.env("ASSAY_SERVER", &self.url).env("ASSAY_TOKEN", token).output().unwrap();
+        let Output { status, stdout, stderr } =
+            command.env("ASSAY_SERVER", &self.url).env("ASSAY_TOKEN", token).output().unwrap();
         (status.code(), String::from_utf8([stdout, stderr].concat()).unwrap())
     }
 }

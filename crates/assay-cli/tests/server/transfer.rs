@@ -74,11 +74,20 @@ fn an_author_pushes_rules_and_checks_for_review_but_no_sources() {
     let author = admin.add("author", &["shop.*"]);
     let project = |source: &str, least: u32| {
         let table = format!("shop.main.orders: {{source: {source}, checks: [{{rule: large}}]}}");
-        site.write("next.yaml", &format!("version: 1\ntables:\n  {table}\nrules:\n  large: {{sql: 'amount > {least}'}}\n"));
+        site.write(
+            "next.yaml",
+            &format!("version: 1\ntables:\n  {table}\nrules:\n  large: {{sql: 'amount > {least}'}}\n"),
+        );
         author.assay(&site, &["push", "next.yaml"])
     };
-    assert_eq!(project("/etc/hostname", 1), (Some(2), "error: the source of `shop.main.orders`: this takes the role `admin`\n".into()));
-    assert_eq!(project("orders.csv", 1).1, "table shop.main.orders v1: submitted\nrule large v1: submitted\n0 unchanged\n");
+    assert_eq!(
+        project("/etc/hostname", 1),
+        (Some(2), "error: the source of `shop.main.orders`: this takes the role `admin`\n".into())
+    );
+    assert_eq!(
+        project("orders.csv", 1).1,
+        "table shop.main.orders v1: submitted\nrule large v1: submitted\n0 unchanged\n"
+    );
     admin.approve("table", "shop.main.orders").refused(422, "rule `large` has no approved version");
     admin.approve("rule", "large").ok();
     admin.approve("table", "shop.main.orders").ok();
@@ -99,8 +108,12 @@ fn pinned_versions_reach_project_files_and_other_servers() {
         admin.approve("rule", "large").ok();
     }
     let checks = json!([{"rule": "large@2"}, {"rule": "large"}]);
-    site.write("own.yaml", &json!({"version": 1, "tables": {"t": {"source": "orders.csv", "checks": checks}}}).to_string());
-    let report: Value = serde_json::from_str(&admin.assay(&site, &["check", "own.yaml", "--format", "json"]).1).unwrap();
+    site.write(
+        "own.yaml",
+        &json!({"version": 1, "tables": {"t": {"source": "orders.csv", "checks": checks}}}).to_string(),
+    );
+    let report: Value =
+        serde_json::from_str(&admin.assay(&site, &["check", "own.yaml", "--format", "json"]).1).unwrap();
     let checked = &report["tables"][0]["checks"];
     assert_eq!((each(checked, "rule_version"), each(checked, "failed")), (json!(["v2", "v3"]), json!([1, 2])));
 
