@@ -8,6 +8,7 @@ from pathlib import Path
 
 import extremes
 import flights
+import server
 import tpch
 from timing import Bench
 
@@ -21,6 +22,7 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "many-checks": extremes.many_checks,
     "wide": extremes.wide,
     "tiny": extremes.tiny,
+    "server": server.run,
 }
 
 if __name__ == "__main__":

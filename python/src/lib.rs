@@ -10,6 +10,7 @@ use std::ffi::OsString;
 use assay_core::{Error, Report, render};
 use pyo3::prelude::*;
 
+#[cfg(feature = "wheel")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
