@@ -98,7 +98,9 @@ def statuses(assay: str, folder: Path) -> dict[tuple[str, str], str]:
 
 def links(folder: Path) -> set[str]:
     tables = yaml.safe_load((folder / "assay.yaml").read_text())["tables"]
-    keys = [(name, it["with"]) for name, table in tables.items() for it in table["checks"] if it["rule"] == "foreign_key"]
+    keys = [
+        (name, it["with"]) for name, table in tables.items() for it in table["checks"] if it["rule"] == "foreign_key"
+    ]
     return {f"{name}({','.join(sorted(key['columns']))}) -> {key['table']}".lower() for name, key in keys}
 
 

@@ -14,7 +14,9 @@ Record = TypeVar("Record")
 def mirror(kind: type[Record], document: dict[str, Any], **hidden: object) -> Record:
     """Fields that the document leaves out are None or empty. `hidden` fills private fields, at any depth."""
     fields = _fields(typing.cast(Any, kind)).items()
-    return kind(**{name: hidden[name] if name in hidden else _value(of, document.get(name), hidden) for name, of in fields})
+    return kind(
+        **{name: hidden[name] if name in hidden else _value(of, document.get(name), hidden) for name, of in fields}
+    )
 
 
 @functools.cache

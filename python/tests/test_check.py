@@ -49,7 +49,9 @@ def test_every_kind_of_frame_gives_the_same_rows_back(make):
     orders = report.tables[0]
     assert [(check.failed, check.unknown) for check in orders.checks] == [(1, 1), (1, 0)]
     assert orders.rows == assay.RowCounts(staged=4, filtered=0, accepted=2, rejected=2)
-    assert orders.accepted().to_polars().to_dict(as_series=False) == {name: cells[::2] for name, cells in ORDERS.items()}
+    assert orders.accepted().to_polars().to_dict(as_series=False) == {
+        name: cells[::2] for name, cells in ORDERS.items()
+    }
     rejected = orders.rejected().to_arrow()
     assert (rejected["_assay_row"].to_pylist(), rejected["email"].to_pylist()) == ([2, 4], ["***", "***"])
     assert orders.rejected(mask_sensitive=False).to_pandas()["email"].tolist() == ["b@x.org", "nobody"]

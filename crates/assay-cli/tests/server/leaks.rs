@@ -49,7 +49,11 @@ fn body(operation: &str, table: &str) -> Value {
         "post_authoring_test" => json!({"definition": rule}),
         "post_push" => json!({"project": {"rules": {"pushed": rule}}}),
         "post_runs_run_dispositions" => json!({"filter": {}, "disposition": "accepted", "reason": "known"}),
-        "post_tables_table_runs" | "post_tables_table_replay" | "post_reviews_kind_name_version_impact" => json!({}),
+        "post_ai_draft" => json!({"table": table, "request": "anything", "references": ["hr.pay"]}),
+        "post_tables_table_suggestions"
+        | "post_tables_table_runs"
+        | "post_tables_table_replay"
+        | "post_reviews_kind_name_version_impact" => json!({}),
         "post_rules_rule_submit"
         | "post_rules_rule_retire"
         | "post_tables_table_submit"

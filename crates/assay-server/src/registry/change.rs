@@ -94,8 +94,8 @@ impl Change {
     /// Works out these tables' checks again, and refuses the change if one of them is no longer valid.
     pub(super) fn refresh(&mut self, tables: &[String]) -> Result<()> {
         for batch in tables.chunks(BATCH) {
-            let model = self.registry.resolve_approved(batch).map_err(|error| {
-                let alone = |name: &String| self.registry.resolve_approved(std::slice::from_ref(name)).err();
+            let model = self.registry.resolve_approved(&self.me, batch).map_err(|error| {
+                let alone = |name: &String| self.registry.resolve_approved(&self.me, std::slice::from_ref(name)).err();
                 match batch.iter().find_map(|name| Some((name, alone(name)?))) {
                     Some((name, error)) if self.me.may_read(name) => error.about(format_args!("table `{name}`")),
                     None if self.me.reads_all() => error,

@@ -122,9 +122,9 @@ impl Snapshot {
         columns.into_iter().for_each(|column| definition.columns.entry(column).or_default().sensitive = true);
     }
 
-    pub(super) fn resolve_approved(&self, tables: &[String]) -> Result<Project> {
+    pub(super) fn resolve_approved(&self, person: &Person, tables: &[String]) -> Result<Project> {
         let tables = tables.iter().map(|name| (name.clone(), unconnected(self.tables[name].definition().clone())));
-        Ok(self.resolve(WrittenProject { tables: tables.collect(), ..WrittenProject::default() }, &|_| true)?.1)
+        Ok(self.resolve_as(person, WrittenProject { tables: tables.collect(), ..WrittenProject::default() })?.1)
     }
 
     /// A mistake's advice lists tables, so it is worked out again among those that the person may read.
