@@ -85,7 +85,7 @@ test("a model writes a rule and improves it, once an admin has named one", async
 
 test("the demo's short load shows as drift, and its untested rules as upkeep", async ({ open }) => {
   const page = await open("viewer", "/tables/orders");
-  await expect(rowsOf(page, "Drift").first()).toBeVisible();
+  await expect(page.getByRole("list", { name: "Drift" })).toContainText(/\d+ rows, where about \d+ were expected/);
   await link(page, "Upkeep").click();
   await expect(page.getByRole("row", { name: /No tests has_lines/ })).toBeVisible();
 });

@@ -29,5 +29,6 @@ export function statusOf(error: unknown): number | undefined {
 
 export function messageOf(error: unknown): string {
   const message = error instanceof Error ? error.message : "Something went wrong.";
-  return message.charAt(0).toUpperCase() + message.slice(1);
+  // A path or a name keeps its spelling.
+  return message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
 }

@@ -2,10 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { BookmarkPlus } from "lucide-react";
 import { useState } from "react";
 
+import { useColumnsQuery } from "../../api/catalog";
 import { api, type Schemas } from "../../api/client";
 import { count, plural } from "../../lib/format";
 import { Button, Card, Checkbox, DataTable, ErrorNotice, Loading, Notice, Prose, Select, Value } from "../../ui";
-import { bodyOfRule, type Draft } from "../wizard/draft";
+import { bodyOfRule, columnFor, type Draft } from "../wizard/draft";
 import { likelyPartners } from "./references";
 import { type RuleTest, withCases } from "./tests";
 import { VerdictBadge } from "./VerdictBadge";
@@ -31,14 +32,16 @@ export function SampleTrial(props: SampleTrialProps) {
     with: given,
     rows: Number(size),
   };
-  const trial = api.useQuery("post", "/api/v1/authoring/try", { body }, { staleTime: 60_000 });
+  const columns = useColumnsQuery(table);
+  const unmapped = props.analysis.column_slots.find((slot) => columns.data && !columnFor(slot, mapping, columns.data));
+  const trial = api.useQuery("post", "/api/v1/authoring/try", { body }, { enabled: !columns.isPending && !unmapped, staleTime: 60_000 });
   return (
     <Card
       title={`On a sample of ${table}`}
       actions={<Select aria-label="Sample size" options={SIZES} value={size} onChange={setSize} />}
     >
       <ErrorNotice error={trial.error} />
-      {trial.isPending && <Loading />}
+      {unmapped ? <Notice>Choose the column for <code>{`{{${unmapped}}}`}</code>, under Try it on.</Notice> : trial.isPending && <Loading />}
       {trial.data && <TrialRows key={trial.dataUpdatedAt} {...props} trial={trial.data} />}
     </Card>
   );

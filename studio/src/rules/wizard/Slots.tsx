@@ -1,7 +1,7 @@
 import { useColumns, useTableNames, useTagNames } from "../../api/catalog";
 import { withEntry } from "../../lib/collections";
 import { Card, Field, Picker, Select } from "../../ui";
-import type { StepProps } from "./draft";
+import { columnFor, type StepProps } from "./draft";
 
 /** The table that the draft is tried on, and the column that stands in for each slot. */
 export function SampleTable({ draft: { table, mapping }, change, verdict }: StepProps) {
@@ -18,7 +18,7 @@ export function SampleTable({ draft: { table, mapping }, change, verdict }: Step
         <Picker options={tables} value={table} onChange={(next) => change({ table: next, mapping: {} })} />
       </Field>
       {slots.map((slot) => {
-        const column = mapping[slot] ?? columns.find(({ name }) => name.toLowerCase() === slot.toLowerCase())?.name;
+        const column = columnFor(slot, mapping, columns);
         return (
           <Field key={slot} label={<code>{`{{${slot}}}`}</code>}>
             <Picker

@@ -86,3 +86,8 @@ export function useVerdict({ definition, table, mapping }: Draft): Verdict {
 export function isSound({ analysis, isStale }: Verdict): boolean {
   return !isStale && analysis?.valid === true;
 }
+
+/** A slot that isn't mapped is the column of its own name, if there is one. */
+export function columnFor(slot: string, mapping: Draft["mapping"], columns: readonly { name: string }[]) {
+  return mapping[slot] ?? columns.find(({ name }) => name.toLowerCase() === slot.toLowerCase())?.name;
+}

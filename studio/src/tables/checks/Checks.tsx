@@ -50,7 +50,7 @@ export function Checks() {
         <span className="muted grow">{query.data?.valid && plural(query.data.checks.length, "check")}</span>
         {editor && (
           <>
-            <LinkButton icon={Sparkles} to={`${links.table(table)}/suggestions`}>
+            <LinkButton icon={Sparkles} to={`${links.table(table)}/checks/suggestions`}>
               Suggest rules
             </LinkButton>
             <Button variant="primary" icon={Plus} onClick={() => editor.add()}>

@@ -24,7 +24,7 @@ import {
   Prose,
   Toolbar,
 } from "../../ui";
-import { columnKey, useWorkspace, withColumn, type Workspace } from "../workspace";
+import { columnKey, useChecks, useWorkspace, withColumn, type Workspace } from "../workspace";
 import { CheckDialog } from "./CheckDialog";
 import type { Entry } from "./lines";
 
@@ -66,7 +66,9 @@ function Proposals({ workspace, found }: { workspace: Workspace; found: Schemas[
   const { table, definition, define } = workspace;
   const navigate = useNavigate();
   const paging = usePaging();
-  const checks = found.checks.filter(({ rule }) => !rule);
+  // The server knows only the checks in force, and not those that were kept since.
+  const applied = new Set(useChecks(workspace).query.data?.checks.map(({ name }) => name));
+  const checks = found.checks.filter(({ rule, name }) => !rule && !applied.has(name));
   const sensitive = found.sensitive.filter(
     ({ column }) => !definition.columns?.[columnKey(definition, column)]?.sensitive,
   );

@@ -50,6 +50,6 @@ export function useRuleForm(rule: string): { data: RuleForm | undefined; error: 
   if (!builtins.data) return { ...builtins, data: undefined };
   const builtin = builtins.data.find(({ doc }) => doc.name === name);
   const fields = builtin ? builtinArguments(builtin.schema) : [];
-  const eachField = fields.find((field) => field.name === "column" || field.name === "columns");
+  const eachField = fields.slice(0, 1).find(({ kind }) => kind === "column" || kind === "columns");
   return { ...builtins, data: { summary: builtin?.doc.summary, isRegistered: false, fields, eachField, settings: {} } };
 }
