@@ -13,7 +13,10 @@ export const tableRoutes: RouteObject[] = [
       { path: "dqdl", lazy: { Component: async () => (await import("./Dqdl")).Dqdl } },
       { path: "versions", lazy: { Component: async () => (await import("./Versions")).Versions } },
       { path: "settings", lazy: { Component: async () => (await import("./settings/Settings")).Settings } },
-      { path: "checks/suggestions", lazy: { Component: async () => (await import("./checks/Suggestions")).Suggestions } },
+      {
+        path: "checks/suggestions",
+        lazy: { Component: async () => (await import("./checks/Suggestions")).Suggestions },
+      },
     ],
   },
 ];

@@ -65,7 +65,8 @@ function Frame({ label, points, children }: { label: string; points: Moment[]; c
 
 /** Round ticks from below the lowest rate up to 100%. */
 function rateTicks(points: RatePoint[]): number[] {
-  const lowest = Math.min(1, ...points.flatMap(({ rate, bar }) => [rate ?? 1, bar ?? 1]));
+  // A bad run with no rate is marked at the foot, which must not read as 99%.
+  const lowest = Math.min(1, ...points.flatMap(({ rate, bar, bad }) => [rate ?? (bad ? 0 : 1), bar ?? 1]));
   const step = [0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2].find((step) => 1 - 4 * step <= lowest) ?? 0.25;
   return [4, 3, 2, 1, 0].map((steps) => 1 - steps * step);
 }

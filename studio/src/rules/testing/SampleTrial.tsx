@@ -34,14 +34,25 @@ export function SampleTrial(props: SampleTrialProps) {
   };
   const columns = useColumnsQuery(table);
   const unmapped = props.analysis.column_slots.find((slot) => columns.data && !columnFor(slot, mapping, columns.data));
-  const trial = api.useQuery("post", "/api/v1/authoring/try", { body }, { enabled: !columns.isPending && !unmapped, staleTime: 60_000 });
+  const trial = api.useQuery(
+    "post",
+    "/api/v1/authoring/try",
+    { body },
+    { enabled: !columns.isPending && !unmapped, staleTime: 60_000 },
+  );
   return (
     <Card
       title={`On a sample of ${table}`}
       actions={<Select aria-label="Sample size" options={SIZES} value={size} onChange={setSize} />}
     >
       <ErrorNotice error={trial.error} />
-      {unmapped ? <Notice>Choose the column for <code>{`{{${unmapped}}}`}</code>, under Try it on.</Notice> : trial.isPending && <Loading />}
+      {unmapped ? (
+        <Notice>
+          Choose the column for <code>{`{{${unmapped}}}`}</code>, under Try it on.
+        </Notice>
+      ) : (
+        trial.isPending && <Loading />
+      )}
       {trial.data && <TrialRows key={trial.dataUpdatedAt} {...props} trial={trial.data} />}
     </Card>
   );
