@@ -1,11 +1,10 @@
 """Measures what `assay init` suggests on three data sets: suggestions.py ASSAY FOLDER.
 
-Links are held to those that each data set's own documentation gives. For false alarms, the checks are made from some
+Links are held to the model-labelled lists below. For false alarms, the checks are made from some
 of the rows and run on the others: a random half, and then the later half.
 """
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -24,10 +23,14 @@ from suggestions_data import flights, lahman, tpch
 class DataSet:
     name: str
     make: Callable[[Path], None]
-    # `table(columns) -> table`, in lower case, with the columns sorted.
+    # `table(columns) -> table(columns)`, in lower case, with the columns sorted.
     links: set[str]
     # The tables that are split, each with what puts its rows in order of time. The others are whole on both sides.
     growing: dict[str, str]
+    # Where the later half starts.
+    middle: str
+    # What the random half is drawn by, if not by that column: an order keeps its lines, and a flight its weather.
+    unit: str | None = None
 
 
 WITH_PLAYERS = """allstar_full appearances awards_managers awards_players awards_share_managers awards_share_players
@@ -41,46 +44,50 @@ DATA_SETS = [
         "TPC-H",
         tpch,
         {
-            "customer(c_nationkey) -> nation",
-            "lineitem(l_orderkey) -> orders",
-            "lineitem(l_partkey) -> part",
-            "lineitem(l_partkey,l_suppkey) -> partsupp",
-            "lineitem(l_suppkey) -> supplier",
-            "nation(n_regionkey) -> region",
-            "orders(o_custkey) -> customer",
-            "partsupp(ps_partkey) -> part",
-            "partsupp(ps_suppkey) -> supplier",
-            "supplier(s_nationkey) -> nation",
+            "customer(c_nationkey) -> nation(n_nationkey)",
+            "lineitem(l_orderkey) -> orders(o_orderkey)",
+            "lineitem(l_partkey) -> part(p_partkey)",
+            "lineitem(l_partkey,l_suppkey) -> partsupp(ps_partkey,ps_suppkey)",
+            "lineitem(l_suppkey) -> supplier(s_suppkey)",
+            "nation(n_regionkey) -> region(r_regionkey)",
+            "orders(o_custkey) -> customer(c_custkey)",
+            "partsupp(ps_partkey) -> part(p_partkey)",
+            "partsupp(ps_suppkey) -> supplier(s_suppkey)",
+            "supplier(s_nationkey) -> nation(n_nationkey)",
         },
         {"orders": "o_orderkey", "lineitem": "l_orderkey"},
+        "300000",
     ),
     DataSet(
         "nycflights13",
         flights,
         {
-            "flights(carrier) -> airlines",
-            "flights(dest) -> airports",
-            "flights(origin) -> airports",
-            "flights(origin,time_hour) -> weather",
-            "flights(tailnum) -> planes",
-            "weather(origin) -> airports",
+            "flights(carrier) -> airlines(carrier)",
+            "flights(dest) -> airports(faa)",
+            "flights(origin) -> airports(faa)",
+            "flights(origin,time_hour) -> weather(origin,time_hour)",
+            "flights(tailnum) -> planes(tailnum)",
+            "weather(origin) -> airports(faa)",
         },
         {"flights": "time_hour", "weather": "time_hour"},
+        "'2013-07'",
     ),
     DataSet(
         "Lahman",
         lahman,
         {
-            *(f"{table}(playerid) -> people" for table in WITH_PLAYERS),
-            *(f"{table}(teamid,yearid) -> teams" for table in WITH_TEAMS),
-            "college_playing(schoolid) -> schools",
-            "home_games(parkkey) -> parks",
-            "home_games(teamkey,yearkey) -> teams",
-            "series_post(teamidloser,yearid) -> teams",
-            "series_post(teamidwinner,yearid) -> teams",
-            "teams(franchid) -> teams_franchises",
+            *(f"{table}(playerid) -> people(playerid)" for table in WITH_PLAYERS),
+            *(f"{table}(teamid,yearid) -> teams(teamid,yearid)" for table in WITH_TEAMS),
+            "college_playing(schoolid) -> schools(schoolid)",
+            "home_games(parkkey) -> parks(parkkey)",
+            "home_games(teamkey,yearkey) -> teams(teamid,yearid)",
+            "series_post(teamidloser,yearid) -> teams(teamid,yearid)",
+            "series_post(teamidwinner,yearid) -> teams(teamid,yearid)",
+            "teams(franchid) -> teams_franchises(franchid)",
         },
         dict.fromkeys(["Appearances", "Batting", "Fielding", "Managers", "Pitching", "Salaries"], "yearID"),
+        "1995",
+        "playerID",
     ),
 ]
 
@@ -101,28 +108,24 @@ def links(folder: Path) -> set[str]:
     keys = [
         (name, it["with"]) for name, table in tables.items() for it in table["checks"] if it["rule"] == "foreign_key"
     ]
-    return {f"{name}({','.join(sorted(key['columns']))}) -> {key['table']}".lower() for name, key in keys}
+    return {f"{side(name, key['columns'])} -> {side(key['table'], key['references'])}" for name, key in keys}
+
+
+def side(table: str, columns: list[str]) -> str:
+    return f"{table}({','.join(sorted(columns))})".lower()
 
 
 def split(data: DataSet, whole: Path, by_time: bool) -> tuple[Path, Path]:
-    sides = whole.with_name("seen"), whole.with_name("unseen")
-    for side, sign in zip(sides, ["", "NOT"], strict=True):
-        shutil.rmtree(side, ignore_errors=True)
-        shutil.copytree(whole, side)
-        for table, order in data.growing.items():
+    halves = whole.with_name("seen"), whole.with_name("unseen")
+    for half, sign in zip(halves, ["", "NOT"], strict=True):
+        shutil.rmtree(half, ignore_errors=True)
+        shutil.copytree(whole, half)
+        for table, column in data.growing.items():
             [file] = whole.glob(f"{table}.*")
             rows = f"read_csv('{file}', all_varchar = true)" if file.suffix == ".csv" else f"'{file}'"
-            # TPC-H's orders keep their lines, and a flight its hour's weather.
-            key = order if order != "yearID" else "playerID"
-            first = next(iter(data.growing)) if order != "yearID" else table
-            middle = f"(SELECT quantile_disc({data.growing[first]}, 0.5) FROM '{whole / first}{file.suffix}')"
-            is_seen = f"CAST({order} AS {kind(order)}) <= {middle}" if by_time else f"hash({key}) % 2 = 0"
-            duckdb.execute(f"COPY (FROM {rows} WHERE {sign} ({is_seen})) TO '{side / file.name}'")
-    return sides
-
-
-def kind(column: str) -> str:
-    return "TIMESTAMPTZ" if column == "time_hour" else "BIGINT"
+            is_seen = f"{column} < {data.middle}" if by_time else f"hash({data.unit or column}) % 2 = 0"
+            duckdb.execute(f"COPY (FROM {rows} WHERE {sign} ({is_seen})) TO '{half / file.name}'")
+    return halves
 
 
 def measure(assay: str, data: DataSet, folder: Path) -> None:
@@ -134,9 +137,9 @@ def measure(assay: str, data: DataSet, folder: Path) -> None:
     init(assay, whole)
     seconds, found, own = time.monotonic() - started, links(whole), Counter(statuses(assay, whole).values())
     print(f"\n{data.name}: {own.total()} checks in {seconds:.1f} s; on the same data {dict(own)}")
-    print(f"  documented links found: {len(found & data.links)} of {len(data.links)}")
-    print(f"  missed: {sorted(data.links - found)}\n  not documented: {sorted(found - data.links)}")
-    halved = {re.sub("(?<=[a-z])(?=[A-Z])", "_", table).lower() for table in data.growing}
+    print(f"  listed links found: {len(found & data.links)} of {len(data.links)}")
+    print(f"  missed: {sorted(data.links - found)}\n  not listed: {sorted(found - data.links)}")
+    halved = {table.lower() for table in data.growing}
     for by_time in [False, True]:
         seen, unseen = split(data, whole, by_time)
         init(assay, seen)

@@ -145,11 +145,12 @@ impl Name {
 
     /// Whether it names a row of `table`, in full or cut short: `ship_to_customer` and `custkey` name a `customer`.
     pub fn names(&self, table: &Self) -> bool {
-        let (stem, table) = (self.id_stem().unwrap_or_else(|| self.clone()), table.joined());
-        (0..stem.0.len()).map(|first| singular(&stem.0[first..].concat())).any(|tail| {
-            tail == table
-                || (self.is_id() && tail.len() >= 3 && table.len() > tail.len() + 2 && table.starts_with(&tail))
-        })
+        let (stem, noun) = (self.id_stem().unwrap_or_else(|| self.clone()), table.joined());
+        // `team` is no abbreviation of `team_franchise`.
+        let is_cut_short =
+            |tail: &str| tail.len() >= 3 && noun.len() > tail.len() + 2 && noun.starts_with(tail) && table.0.len() == 1;
+        let mut tails = (0..stem.0.len()).map(|first| singular(&stem.0[first..].concat()));
+        tails.any(|tail| tail == noun || (self.is_id() && is_cut_short(&tail)))
     }
 
     /// Whether it has another word for a row of `table`.

@@ -64,7 +64,9 @@ pub(super) fn measured(
             Some((slot.clone(), Binding::Column(column.as_str()?.into())))
         };
         let bindings = candidate.check.with.iter().filter_map(column).collect();
-        Some((rule.check(&bindings, &project.table_names(&project.tables[table])).ok()?, candidate))
+        let check = rule.check(&bindings, &project.table_names(&project.tables[table])).ok()?;
+        // A rule that looks rows up in this table is meant for others.
+        check.references.iter().all(|reference| reference != table).then_some((check, candidate))
     });
     let existing: HashSet<_> = project.tables[table].checks.iter().map(purpose).collect();
     let (known, new): (Vec<(Check, Candidate)>, Vec<_>) =

@@ -10,8 +10,6 @@ use crate::profile::{MEMORY, Summary, each_summary, load};
 use crate::{ReadError, Stop};
 
 const WESTERN: &str = "windows-1252";
-/// Null words that are also somebody's code or answer, and so count only among numbers or dates.
-const DOUBTFUL_WORDS: [&str; 3] = ["NA", "None", "nil"];
 const DATE_FORMATS: [&str; 6] = ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m.%d.%Y", "%d-%m-%Y", "%m-%d-%Y"];
 
 /// How to read one source.
@@ -103,7 +101,13 @@ impl Signs {
             || has_decimal_commas
             || !formats.is_empty()
             || all(&|text| parse_timestamp(text, None).is_some());
-        let means_null = |word: &&str| texts.contains(word) && (is_typed || !DOUBTFUL_WORDS.contains(word));
+        let means_null = |word: &&str| match *word {
+            _ if !texts.contains(word) => false,
+            // Among codes it may be Namibia, and among words an answer.
+            "NA" => is_typed || all(&|text| text.len() > 4),
+            "None" | "nil" => is_typed,
+            _ => true,
+        };
         Self {
             null_words: NULL_WORDS.into_iter().filter(means_null).collect(),
             has_decimal_commas,

@@ -92,8 +92,7 @@ fn evidence(table: &Survey, column: &Column, parent: &Survey, key: &Column) -> O
     } else if owns_key {
         return None;
     } else if column.name.identifies_as(&key.name) && (key.name.is_id() || key.whole_range.is_none()) {
-        // The key must be that table's own, and not one that it borrows from a third.
-        (key.place == 0 || key.name.names(&parent.noun)).then_some(Evidence::SharesName)?
+        Evidence::SharesName
     } else if is_own_key || !is_known {
         return None;
     } else if column.name.alludes_to(&parent.noun) || (is_same_table && column.name.has(&["parent"])) {
