@@ -24,7 +24,7 @@ if __name__ == "__main__":
         (folder / "assay.yaml").write_text(PROJECT)
         rows = f"read_csv('{folder}/flights.csv', nullstr = 'NA')"
         duckdb.execute(f"CREATE TABLE flights AS SELECT make_date(year, month, day) AS day, dep_time FROM {rows}")
-        for (day,) in duckdb.sql("SELECT DISTINCT day FROM flights ORDER BY day").fetchall():
+        for (day,) in duckdb.execute("SELECT DISTINCT day FROM flights ORDER BY day").fetchall():
             duckdb.execute(f"COPY (FROM flights WHERE day = '{day}') TO '{folder}/day.parquet'")
             subprocess.run([assay, "check", folder, "--now", str(day)], check=True, stdout=subprocess.DEVNULL)
         subprocess.run([assay, "drift", folder, "--runs", "365"], check=True)

@@ -4,6 +4,7 @@ mod access;
 mod alerts;
 mod authoring;
 mod generated;
+mod insight;
 mod jobs;
 mod journey;
 mod leaks;
