@@ -52,11 +52,11 @@ fn with_bound_tables<T: Send>(
 ) -> T {
     let work = || {
         let (context, jobs) = (Arc::new(Context::new(options)), jobs(project, options));
-        let mut needs = Needs::new(project);
+        let mut needs = Needs::new(project, &context);
         for job in &jobs {
             job.reads(&mut needs);
             if options.whole_rows && job.is_reported {
-                needs.all_columns_of(&job.table.name);
+                needs.all_columns();
             }
         }
         let catalog = needs.load(&context);

@@ -31,6 +31,8 @@ pub struct ColumnInfo {
 #[derive(Debug)]
 pub(crate) struct Column {
     pub info: ColumnInfo,
+    /// Its type in the PostgreSQL database that it came from.
+    pub postgres_type: Option<String>,
     /// The type of a column read from text: declared or inferred.
     text_type: Option<ColumnType>,
     format: Option<String>,
@@ -65,7 +67,13 @@ impl Column {
             decimal_comma,
             sensitive: settings.sensitive,
         };
-        Self { info, text_type: None, format: settings.column_type.and(settings.format.clone()), file_type: None }
+        Self {
+            info,
+            postgres_type: None,
+            text_type: None,
+            format: settings.column_type.and(settings.format.clone()),
+            file_type: None,
+        }
     }
 
     pub fn original_type(&self) -> &DataType {

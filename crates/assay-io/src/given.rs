@@ -111,7 +111,7 @@ pub(crate) fn bytes(rows: &GivenRows) -> u64 {
 }
 
 /// Bytes that UTF-8 never holds mark a NULL and the end of a text.
-fn add_text(digest: &mut Sha256, text: Option<&str>) {
+pub(crate) fn add_text(digest: &mut Sha256, text: Option<&str>) {
     digest.update(text.map_or(&[0xfe_u8][..], str::as_bytes));
     digest.update([0xff_u8]);
 }

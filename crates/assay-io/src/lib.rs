@@ -4,10 +4,13 @@
 //! [`Source::load`] settles the types of the columns that are wanted. [`Table::read`] then gives any part's
 //! [`Cells`], any number of times.
 
+mod batches;
 mod cells;
 mod column;
 pub mod convert;
 mod csv;
+mod database;
+mod delta;
 mod dense;
 mod error;
 mod files;
@@ -19,15 +22,19 @@ mod limits;
 mod load;
 mod names;
 mod nested;
+mod objects;
 mod parquet;
 mod raw;
+mod secrets;
 mod source;
 mod spool;
+mod streamed;
 mod table;
 mod text;
 mod unify;
 mod vector;
 mod views;
+mod waiting;
 pub mod write;
 mod xlsx;
 
@@ -38,6 +45,7 @@ pub use files::has_data_extension;
 pub use limits::{MAX_COLUMNS, MAX_NESTING, MAX_ROW_BYTES, MAX_WORKBOOK_BYTES};
 pub use load::LoadOptions;
 pub use source::Source;
+pub use streamed::Connections;
 pub use table::{Batches, Part, Table};
 pub use text::NULL_WORDS;
 pub use vector::vectorized;

@@ -27,10 +27,15 @@ impl Default for LoadOptions {
     }
 }
 
+/// A database sends far more slowly than a temporary file is written, so keeping more in memory saves little.
+const STREAMED_MEMORY: usize = 256 << 20;
+
 /// One file's parts with their counts of rows, and by slot what its text held.
 struct Loaded {
     parts: Vec<(usize, Content)>,
     profiles: Vec<Profile>,
+    bytes: u64,
+    left_out: u64,
 }
 
 impl Source {
@@ -43,23 +48,29 @@ impl Source {
         wanted.dedup();
         let first_folder_column = self.names.len() - self.folder_values.len();
         let in_files = &wanted[..wanted.partition_point(|&index| index < first_folder_column)];
-        let spool = Spool::new(options.memory);
+        let spool =
+            Spool::new(options.memory.min(if self.streamed().is_some() { STREAMED_MEMORY } else { usize::MAX }));
         let loaded = each_file(&self.inputs, |input| self.load_file(input, in_files, &spool))?;
 
         let mut hints: Vec<String> =
             self.inputs.iter().flat_map(|input| input.reader.hints()).take(3).cloned().collect();
         let mut columns: Vec<_> = self.names.iter().map(|_| None).collect();
         for (slot, &index) in wanted.iter().enumerate() {
-            let (column, origin) = match index.checked_sub(first_folder_column) {
+            let (mut column, origin) = match index.checked_sub(first_folder_column) {
                 Some(level) => self.folder_column(index, level),
+                // Its hints would be of options for files.
+                None if self.streamed().is_some_and(|table| table.is_inferred(index)) => {
+                    (self.text_column(index, slot, &loaded, &mut Vec::new()), Origin::Slot(slot))
+                }
                 None if self.family() == Family::Typed => (self.typed_column(index)?, Origin::Slot(slot)),
                 None => (self.text_column(index, slot, &loaded, &mut hints), Origin::Slot(slot)),
             };
+            column.postgres_type = self.streamed().and_then(|table| table.postgres_type(index));
             columns[index] = Some((Arc::new(column), origin));
         }
 
         let (mut files, mut parts, mut contents) = (Vec::new(), Vec::new(), Vec::new());
-        let mut first_row = 0;
+        let (mut first_row, left_out) = (0, loaded.iter().map(|file| file.left_out).sum());
         for (file, (input, loaded)) in self.inputs.iter().zip(loaded).enumerate() {
             let mut first_row_in_file = 0;
             for (rows, content) in loaded.parts.into_iter().filter(|&(rows, _)| rows > 0) {
@@ -69,11 +80,24 @@ impl Source {
                 first_row += rows as u64;
             }
             let (path, modified) = (input.file.name.clone(), input.file.modified.and_then(timestamp));
-            files.push(SourceFile { path, bytes: input.file.bytes, modified, rows: first_row_in_file });
+            files.push(SourceFile { path, bytes: loaded.bytes, modified, rows: first_row_in_file });
         }
         let is_text = self.family() != Family::Typed;
+        let delta_version = self.streamed().and_then(|table| table.delta_version());
         let pinned = self.inputs.into_iter().map(|input| input.file).collect();
-        Ok(Table { names: self.names, columns, files, pinned, parts, contents, spool, hints, is_text })
+        Ok(Table {
+            names: self.names,
+            columns,
+            files,
+            pinned,
+            parts,
+            contents,
+            spool,
+            hints,
+            is_text,
+            left_out,
+            delta_version,
+        })
     }
 
     fn family(&self) -> Family {
@@ -90,16 +114,22 @@ impl Source {
         let leaves: Vec<_> = columns.iter().flatten().copied().collect();
         let (decimal_comma, chunk_bytes) = (self.decimal_comma(), self.chunk_bytes);
         let request = Request { columns: &columns, nulls: &self.read.nulls, decimal_comma, spool, chunk_bytes };
+        let (mut bytes, mut left_out) = (input.file.bytes, 0);
         let pieces = match &input.reader {
             Reader::Csv(file) => file.load(&request)?,
             Reader::Xlsx(sheet) => sheet.load(&request)?,
             Reader::Json(file) => file.load(&request)?,
             Reader::Arrow(file) => file.load(&leaves, spool)?,
             Reader::Given(rows) => rows.load(&leaves)?,
+            Reader::Streamed(table) => {
+                let fetched = table.load(&leaves, self.filter.as_ref(), spool)?;
+                (bytes, left_out) = (fetched.bytes, fetched.left_out);
+                fetched.pieces
+            }
             Reader::Parquet(file) => {
                 let parts =
                     file.slices(leaves.into())?.into_iter().map(|slice| (slice.rows.len(), Content::Parquet(slice)));
-                return Ok(Loaded { parts: parts.collect(), profiles: Vec::new() });
+                return Ok(Loaded { parts: parts.collect(), profiles: Vec::new(), bytes, left_out });
             }
         };
         input.file.verify()?;
@@ -110,6 +140,8 @@ impl Source {
         Ok(Loaded {
             parts: pieces.into_iter().map(|piece| (piece.rows, Content::Kept(piece.kept))).collect(),
             profiles,
+            bytes,
+            left_out,
         })
     }
 

@@ -64,3 +64,13 @@ pub(crate) fn decoded(data_type: &DataType) -> DataType {
         other => other.clone(),
     }
 }
+
+/// The top-level fields that hold `wanted` leaves, in order, and each leaf's path in a batch of just those.
+pub(crate) fn project(leaves: &[Leaf], wanted: &[usize]) -> (Vec<usize>, Vec<Vec<usize>>) {
+    let mut roots: Vec<_> = wanted.iter().map(|&leaf| leaves[leaf].path[0]).collect();
+    roots.sort_unstable();
+    roots.dedup();
+    let project = |path: &[usize]| [&[roots.partition_point(|&root| root < path[0])], &path[1..]].concat();
+    let paths = wanted.iter().map(|&leaf| project(&leaves[leaf].path)).collect();
+    (roots, paths)
+}

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use assay_model::{ColumnSettings, FileFormat, ReadOptions, SourceSpec};
 use assay_sql::find_column;
+use assay_sql::sqlparser::ast::Expr;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
@@ -16,6 +17,7 @@ use crate::ipc::ArrowFile;
 use crate::json::JsonFile;
 use crate::nested::{KeptWhole, Leaf};
 use crate::parquet::ParquetFile;
+use crate::streamed::{self, Connections, Streamed};
 use crate::xlsx::Sheet;
 use crate::{IoError, MAX_COLUMNS, names};
 
@@ -30,6 +32,7 @@ pub struct Source {
     pub(crate) inputs: Vec<Input>,
     pub(crate) read: ReadOptions,
     pub(crate) chunk_bytes: Option<usize>,
+    pub(crate) filter: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -48,6 +51,7 @@ pub(crate) enum Reader {
     Parquet(Arc<ParquetFile>),
     Arrow(ArrowFile),
     Given(Given),
+    Streamed(Box<dyn Streamed>),
 }
 
 /// Formats that give values their types in the same way, and so can make up one table.
@@ -62,25 +66,59 @@ impl Source {
     /// Finds the files of `spec` and reads their headers. `columns` holds the table's settings by column name; a name
     /// that the files lack is passed over.
     pub fn open(spec: &SourceSpec, columns: &IndexMap<String, ColumnSettings>) -> Result<Self, IoError> {
-        let found = match &spec.given {
-            Some(rows) => vec![Found { file: Pinned::given(rows), partition: Vec::new() }],
-            None => files::find(spec)?,
-        };
+        Self::open_with(spec, columns, &Connections::default())
+    }
+
+    /// [`Self::open`], for one of several tables that are read together.
+    pub fn open_with(
+        spec: &SourceSpec,
+        columns: &IndexMap<String, ColumnSettings>,
+        connections: &Connections,
+    ) -> Result<Self, IoError> {
         let declared = columns.iter().filter(|(_, settings)| settings.column_type.is_some());
         let whole = KeptWhole(declared.map(|(name, _)| name.trim().to_owned()).collect());
+        let mut read = spec.read.clone();
+        let (found, streamed) = match &spec.given {
+            Some(rows) => (vec![Found { file: Pinned::given(rows), partition: Vec::new() }], None),
+            None => match streamed::open(spec, &whole, connections)? {
+                Some(table) => (Vec::new(), Some(table)),
+                None => (files::find(spec)?, None),
+            },
+        };
         let mut inputs = each_file(&found, |found| {
             let reader = Reader::open(&found.file, &spec.read, &whole)?;
             Ok(Input { file: found.file.clone(), reader, places: Vec::new() })
         })?;
+        if let Some(table) = streamed {
+            // A project's defaults for files say nothing of how a database spells its numbers.
+            read = ReadOptions::default();
+            inputs.push(Input {
+                file: Pinned::streamed(table.name()),
+                reader: Reader::Streamed(table),
+                places: Vec::new(),
+            });
+        }
         let mut names = line_up(&mut inputs)?;
         let folder_values = add_folder_columns(&found, &mut names)?;
         let settings = settings_by_place(&names, columns);
-        Ok(Self { names, settings, folder_values, inputs, read: spec.read.clone(), chunk_bytes: None })
+        Ok(Self { names, settings, folder_values, inputs, read, chunk_bytes: None, filter: None })
+    }
+
+    /// The table, if it is a database's or Delta Lake's. Its leaves have the places of the names.
+    pub(crate) fn streamed(&self) -> Option<&dyn Streamed> {
+        if let Reader::Streamed(table) = &self.inputs[0].reader { Some(&**table) } else { None }
     }
 
     /// The columns, in the first file's order. A nested field is named by its path, as in `address.city`.
     pub fn names(&self) -> &[String] {
         &self.names
+    }
+
+    /// Lets a database keep back rows for which `filter`, a bound predicate on this table alone, is not TRUE. It may
+    /// still send any of them. [`Table::left_out`](crate::Table::left_out) counts the others.
+    #[must_use]
+    pub fn with_filter(self, filter: Expr) -> Self {
+        Self { filter: Some(filter), ..self }
     }
 
     /// Sets about how much text is parsed as one part. It changes nothing else about the table.
@@ -122,7 +160,7 @@ impl Reader {
         match self {
             Self::Csv(_) | Self::Xlsx(_) => Family::Cells,
             Self::Json(_) => Family::Json,
-            Self::Parquet(_) | Self::Arrow(_) | Self::Given(_) => Family::Typed,
+            Self::Parquet(_) | Self::Arrow(_) | Self::Given(_) | Self::Streamed(_) => Family::Typed,
         }
     }
 
@@ -132,6 +170,7 @@ impl Reader {
             Self::Parquet(file) => &file.leaves,
             Self::Arrow(file) => &file.leaves,
             Self::Given(rows) => &rows.leaves,
+            Self::Streamed(table) => table.leaves(),
             _ => &[],
         }
     }

@@ -9,6 +9,7 @@ use crate::column::Column;
 use crate::files::Pinned;
 use crate::parquet::Slice;
 use crate::raw::Raw;
+use crate::source::each_file;
 use crate::spool::{Kept, Spool};
 use crate::text::repeated;
 use crate::{BATCH_ROWS, Cells, ColumnInfo, IoError};
@@ -40,6 +41,8 @@ pub struct Table {
     pub(crate) spool: Spool,
     pub(crate) hints: Vec<String>,
     pub(crate) is_text: bool,
+    pub(crate) left_out: u64,
+    pub(crate) delta_version: Option<u64>,
 }
 
 /// Where a loaded column's cells come from.
@@ -90,6 +93,17 @@ impl Table {
         self.parts.last().map_or(0, |last| last.first_row + last.rows as u64)
     }
 
+    /// The rows that a database kept back because of [`Source::with_filter`](crate::Source::with_filter). They are not
+    /// among [`Self::rows`].
+    pub fn left_out(&self) -> u64 {
+        self.left_out
+    }
+
+    /// The version that was read, if this is a Delta table.
+    pub fn delta_version(&self) -> Option<u64> {
+        self.delta_version
+    }
+
     /// Whether the values were read from text (CSV, JSON or a workbook), so that each has a spelling as it arrived.
     pub fn is_text(&self) -> bool {
         self.is_text
@@ -107,7 +121,11 @@ impl Table {
 
     /// Fails if any file has been changed, replaced or removed since it was opened.
     pub fn verify_unchanged(&self) -> Result<(), IoError> {
-        self.pinned.iter().try_for_each(Pinned::verify)
+        // Each object takes a request.
+        match self.pinned.first() {
+            Some(first) if first.is_object() => each_file(&self.pinned, Pinned::verify).map(drop),
+            _ => self.pinned.iter().try_for_each(Pinned::verify),
+        }
     }
 
     /// Advice on options that the files seem to call for.

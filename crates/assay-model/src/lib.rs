@@ -21,7 +21,7 @@ pub use assay_sql::{Binding, Literal};
 pub use builtin::{Builtin, ExpectedColumn, Extra, Function, Operator, ReferenceRows, TextFormat};
 pub use diagnostic::{Diagnostic, DiagnosticLevel, Diagnostics, Location};
 pub use files::Files;
-pub use project::GivenRows;
+pub use project::{Access, GivenRows, Service, TableFormat};
 pub use project::{
     Bar, Body, Check, ColumnSettings, FileFormat, Gate, Level, Limit, Nulls, Origin, Project, Publish, PublishMode,
     Quarantine, ReadOptions, Rule, RuleBody, RuleTest, Severity, SourceSpec, Table, TestRow,

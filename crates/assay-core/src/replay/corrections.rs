@@ -33,7 +33,7 @@ pub(super) struct Corrections {
 
 impl Corrections {
     pub(super) fn read(
-        from: &Path,
+        from: SourceSpec,
         shown: &str,
         table: &Table,
         destination: &Destination,
@@ -143,6 +143,9 @@ impl Corrections {
 
 /// How to read back rows of `table` from a destination. Text is spelt there as it arrived.
 pub(super) fn written_by_assay(destination: &Destination, table: &Table) -> SourceSpec {
+    if let Some(source) = destination.table() {
+        return source.clone();
+    }
     let is_tsv = destination.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tsv"));
     let delimiter = destination.is_text().then_some(if is_tsv { '\t' } else { ',' });
     let read = ReadOptions { delimiter, decimal: table.source.read.decimal, ..ReadOptions::default() };
@@ -155,17 +158,14 @@ pub(super) fn written_by_assay(destination: &Destination, table: &Table) -> Sour
 }
 
 /// Without declared types, so that every value stays as it was typed.
-fn open(from: &Path, table: &Table) -> Result<assay_io::Table, IoError> {
+pub(super) fn open(from: SourceSpec, table: &Table) -> Result<assay_io::Table, IoError> {
     let untyped = |(name, settings): (&String, &ColumnSettings)| {
         (name.clone(), ColumnSettings { sensitive: settings.sensitive, ..ColumnSettings::default() })
     };
     let columns: IndexMap<_, _> = table.columns.iter().map(untyped).collect();
     let ReadOptions { decimal, nulls, .. } = table.source.read.clone();
     let read = ReadOptions { decimal, nulls, ..ReadOptions::default() };
-    let source = Source::open(
-        &SourceSpec { location: from.display().to_string(), root: ".".into(), read, ..SourceSpec::default() },
-        &columns,
-    )?;
+    let source = Source::open(&SourceSpec { read, ..from }, &columns)?;
     let all: Vec<_> = (0..source.names().len()).collect();
     source.load(&all, &LoadOptions::default())
 }

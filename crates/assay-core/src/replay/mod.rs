@@ -7,7 +7,7 @@ mod verdicts;
 use std::path::Path;
 
 use assay_io::write::{Batch, Columns, Contents, Ledger, Locked, Output, Placement, Readers, Staged, fill};
-use assay_model::{Project as Model, Table};
+use assay_model::{Project as Model, SourceSpec, Table};
 use roaring::RoaringTreemap;
 use serde::Serialize;
 
@@ -87,7 +87,12 @@ pub fn replay_named(project: &Project, from: Option<(String, &Path)>, options: &
         unreachable!("the chosen table has both destinations")
     };
     let history = Address::for_run(&project.root, options)?.as_ref().map(History::at).transpose()?;
-    let (shown, from) = from.unwrap_or((quarantine.name().to_owned(), quarantine.path()));
+    let file =
+        |path: &Path| SourceSpec { location: path.display().to_string(), root: ".".into(), ..Default::default() };
+    let (shown, from) = match from {
+        Some((shown, path)) => (shown, file(path)),
+        None => (quarantine.name().to_owned(), quarantine.table().cloned().unwrap_or_else(|| file(quarantine.path()))),
+    };
 
     let is_cancelled = || options.control.is_cancelled();
     // Held throughout, so that what the rows are compared with is what they are appended to.

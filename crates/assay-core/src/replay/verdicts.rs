@@ -8,9 +8,10 @@ use std::{fs, io};
 use assay_engine::JudgedRows;
 use assay_io::write::{Columns, Contents, Destination, Placement, Readers};
 use assay_model::{Body, Builtin, Check, Gate, Project, ReferenceRows, SourceSpec, Status, Table, TableReport};
+use assay_sql::find_column;
 use roaring::RoaringTreemap;
 
-use super::corrections::written_by_assay;
+use super::corrections::{open, written_by_assay};
 use crate::reach::Reach;
 use crate::run::routes::{Role, Routes};
 use crate::{Error, Options, loads};
@@ -110,16 +111,32 @@ impl Trial<'_> {
         // What doesn't fit here is what wouldn't fit there.
         let destination = destination.shown_as(self.destination.name());
         let locked = destination.lock(&|| false)?;
-        let columns = Columns::accepted(data, self.destination, self.contents.schema.as_ref())?;
+        let exported = self.destination.table().map(|table| self.export(table, data)).transpose()?;
+        let contents = exported.as_ref().unwrap_or(self.contents);
+        let columns = Columns::accepted(data, &destination, contents.schema.as_ref())?;
         let mut writer = locked.stage(columns.schema([]), Placement::Replace, Readers::Owner)?;
         super::write_rows(data, rows, &columns, &mut writer, self.options)?;
         writer.finish(None)?.commit()?;
 
-        for (place, file) in self.contents.files.iter().enumerate() {
+        for (place, file) in contents.files.iter().enumerate() {
             let linked = link(file, &folder.join(format!("published-{place:08}.{extension}")));
             linked.map_err(|error| Error::Io(format!("cannot read {}: {error}", self.destination.name())))?;
         }
         Ok(SourceSpec { location: folder.display().to_string(), ..written_by_assay(&destination, self.table) })
+    }
+
+    /// A table's published rows as a file, in the columns that the corrected rows have.
+    fn export(&self, table: &SourceSpec, corrected: &assay_io::Table) -> Result<Contents, Error> {
+        let published = open(table.clone(), self.table).map_err(|error| Error::Io(error.to_string()))?;
+        let file = Destination::new(self.scratch, "published.parquet").map_err(Error::Io)?;
+        let is_corrected = |name: &str| find_column(corrected.names(), name).is_ok();
+        let (locked, columns) = (file.lock(&|| false)?, Columns::accepted(&published, &file, None)?.only(is_corrected));
+        let mut writer = locked.stage(columns.schema([]), Placement::Replace, Readers::Owner)?;
+        let mut all = RoaringTreemap::new();
+        all.insert_range(1..=published.rows());
+        super::write_rows(&published, &all, &columns, &mut writer, self.options)?;
+        writer.finish(None)?.commit()?;
+        Ok(locked.contents()?)
     }
 
     fn run(&self, mut table: Table) -> Result<(TableReport, JudgedRows), Error> {

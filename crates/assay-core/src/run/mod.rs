@@ -1,21 +1,23 @@
 //! Judging a project and publishing what passes.
 //!
 //! Everything that can fail for want of space or of a good source happens before the first destination changes:
-//! files are staged and synced, counts reconciled, sources verified and the run recorded. Only renames follow.
+//! files are staged and synced, counts reconciled, sources verified and the run recorded. Only commits follow.
 
 mod accepted;
+mod commit;
 pub(crate) mod quarantine;
 pub(crate) mod routes;
 mod stage;
 
 use assay_engine::JudgedRows;
-use assay_model::{DeliveryStatus, GateState, Project as Model, PublishMode, Report};
+use assay_model::{GateState, Project as Model, PublishMode, Report};
 use indexmap::IndexSet;
 
 use crate::session::{Command, Session};
 use crate::{Error, Judgement, Options, Project, loads};
-use routes::{Role, Routes};
-use stage::{Load, Shipment};
+use commit::{announce, commit};
+use routes::Routes;
+use stage::Load;
 
 /// Judges a project's tables, writes rejected rows to their `quarantine`, and, if every gate is open, accepted rows
 /// to their `publish`. Each table's report says what became of its destinations.
@@ -100,7 +102,8 @@ fn block_empty_replacements(project: &Model, report: &mut Report) {
         let Some(publish) = &project.tables[&table.name].publish else { continue };
         let is_empty = table.rows.is_some_and(|rows| rows.checked() == 0);
         if is_empty && publish.mode == PublishMode::Replace && !publish.allow_empty {
-            report.block(place, format!("no rows would replace {}; `allow_empty: true` permits that", publish.to));
+            let to = table.publish.as_ref().map_or("", |delivery| &delivery.to);
+            report.block(place, format!("no rows would replace {to}; `allow_empty: true` permits that"));
         }
     }
 }
@@ -130,32 +133,4 @@ fn references_first(project: &Model, report: &Report) -> Vec<usize> {
         }
     }
     order.into_iter().collect()
-}
-
-/// Puts in the report what is about to happen, which is what the history keeps of a run that dies in its commits.
-fn announce(report: &mut Report, shipments: &mut Vec<Shipment>) {
-    let may_publish = may_publish(report);
-    shipments.retain(|shipment| may_publish || shipment.role == Role::Quarantine);
-    // Rejected rows go first, so that no load is ever published while its rejected rows are nowhere.
-    shipments.sort_by_key(|shipment| shipment.role == Role::Publish);
-    for shipment in shipments {
-        let delivery = shipment.role.delivery(&mut report.tables[shipment.place]);
-        delivery.status = if shipment.staged.is_some() { DeliveryStatus::Pending } else { DeliveryStatus::Unchanged };
-        (delivery.rows, delivery.already_published) = (shipment.rows(), shipment.already_published);
-    }
-}
-
-fn commit(report: &mut Report, shipments: Vec<Shipment>) {
-    for Shipment { place, role, staged, .. } in shipments {
-        let Some(staged) = staged else { continue };
-        let outcome = (role == Role::Quarantine || may_publish(report)).then(|| staged.commit());
-        let delivery = role.delivery(&mut report.tables[place]);
-        match outcome {
-            Some(Ok(())) => delivery.status = DeliveryStatus::Written,
-            _ => (delivery.status, delivery.rows) = (DeliveryStatus::Held, 0),
-        }
-        if let Some(Err(error)) = outcome {
-            fail(report, place, error.to_string());
-        }
-    }
 }

@@ -8,7 +8,7 @@ use arrow::datatypes::{DataType, Field};
 use assay_engine::MASK;
 use assay_io::ColumnInfo;
 use assay_io::write::{Batch, Columns, Locked, Placement, Readers, WriteError, Writer, text_digest};
-use assay_model::{Report, TableReport};
+use assay_model::{PublishMode, Report, TableReport};
 
 use super::stage::Load;
 use crate::loads;
@@ -63,7 +63,7 @@ impl<'a, 'l> Rejected<'a, 'l> {
     }
 
     /// A file is replaced. A folder has a file for each reading, which only the same reading replaces.
-    /// `None` if there is nothing to write.
+    /// So has a database's table in effect, where published rows are appended. `None` if there is nothing to write.
     pub(super) fn start(&self) -> Result<Option<Writer<'l>>, WriteError> {
         let name = format!("load-{}", &text_digest(&self.load.ids.join(" "))[..16]);
         let destination = self.locked.destination();
@@ -73,7 +73,12 @@ impl<'a, 'l> Rejected<'a, 'l> {
         }
         let added = [CHECKS, FILE, ROW, LOAD, RUN]
             .map(|name| Field::new(name, if name == ROW { DataType::Int64 } else { DataType::Utf8 }, true));
-        self.locked.stage(self.columns.schema(added), Placement::ReplacePart(&name), self.readers).map(Some)
+        let appends = self.load.table.publish.as_ref().is_some_and(|publish| publish.mode == PublishMode::Append);
+        let placement = match destination.is_database() && appends {
+            true => Placement::ReplaceMatching { column: LOAD, values: self.load.ids },
+            false => Placement::ReplacePart(&name),
+        };
+        self.locked.stage(self.columns.schema(added), placement, self.readers).map(Some)
     }
 
     pub(super) fn wants(&self, part: usize) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use assay_io::write::{Destination, Locked, WriteError};
+use assay_io::write::{Destination, Locked, Transactions, WriteError};
 use assay_model::{Delivery, Project, PublishMode, Report, Table, TableReport};
 
 use super::{fail, may_publish};
@@ -52,14 +52,14 @@ impl Routes {
     pub(crate) fn of(project: &Project) -> Result<Self, Error> {
         let mut routes = Vec::<Route>::new();
         for table in project.tables.values().filter(|table| table.is_monitored()) {
-            let publish = table.publish.iter().map(|it| (Role::Publish, &it.root, &it.to));
-            for (role, root, to) in
-                publish.chain(table.quarantine.iter().map(|it| (Role::Quarantine, &it.root, &it.to)))
+            let publish = table.publish.iter().map(|it| Destination::of(&it.root, &it.to, &it.access, it.format));
+            let quarantine = table.quarantine.iter().map(|it| Destination::of(&it.root, &it.to, &it.access, it.format));
+            for (role, destination) in
+                publish.map(|it| (Role::Publish, it)).chain(quarantine.map(|it| (Role::Quarantine, it)))
             {
                 let refuse =
                     |why| Error::Usage(format!("the `{}` of table `{}` can't be used: {why}", role.key(), table.name));
-                let route =
-                    Route { table: table.name.clone(), role, destination: Destination::new(root, to).map_err(refuse)? };
+                let route = Route { table: table.name.clone(), role, destination: destination.map_err(refuse)? };
                 route.mistake(table, project, &routes).map_or(Ok(()), |why| Err(refuse(why)))?;
                 routes.push(route);
             }
@@ -83,11 +83,11 @@ impl Routes {
 
     /// Locks the destinations that this run may write. One that can't be locked blocks its table.
     pub(super) fn lock(&self, report: &mut Report, is_cancelled: &dyn Fn() -> bool) -> Result<Locks, Error> {
-        let mut locks = Locks::new();
+        let (mut locks, transactions) = (Locks::new(), Transactions::default());
         for Route { table, role, destination } in &self.0 {
             let place = report.tables.iter().position(|it| it.name == *table && it.rows.is_some());
             let Some(place) = place.filter(|_| *role == Role::Quarantine || may_publish(report)) else { continue };
-            match destination.lock(is_cancelled) {
+            match destination.lock_within(&transactions, is_cancelled) {
                 Ok(locked) => _ = locks.insert((place, *role), locked),
                 Err(WriteError::Failed(cause)) => fail(report, place, cause),
                 Err(WriteError::Cancelled) => return Err(Error::Cancelled),

@@ -31,6 +31,10 @@ pub(super) struct Shipment<'l> {
 }
 
 impl Shipment<'_> {
+    pub(super) fn is_transactional(&self) -> bool {
+        self.staged.as_ref().is_some_and(|staged| staged.commits_with(staged))
+    }
+
     pub(super) fn rows(&self) -> u64 {
         self.staged.as_ref().map_or(0, Staged::rows)
     }
@@ -109,7 +113,7 @@ impl Load<'_> {
     fn hint_at_folder(&self, report: &mut Report, quarantine: Option<&Locked>) {
         let table = &mut report.tables[self.place];
         let appends = self.table.publish.as_ref().is_some_and(|publish| publish.mode == PublishMode::Append);
-        if let Some(file) = quarantine.map(Locked::destination).filter(|destination| !destination.is_folder())
+        if let Some(file) = quarantine.map(Locked::destination).filter(|it| !it.is_folder() && !it.is_database())
             && appends
             && table.rows.is_some_and(|rows| rows.rejected > 0)
         {

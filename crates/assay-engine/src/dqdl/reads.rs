@@ -26,7 +26,7 @@ pub(super) fn measure(measure: &Measure, needs: &Needs) {
 
 fn values(measure: &ValueMeasure, needs: &Needs) {
     match measure {
-        ValueMeasure::Keys(columns, _) if columns.is_empty() => needs.all_columns_of(&needs.monitored().name),
+        ValueMeasure::Keys(columns, _) if columns.is_empty() => needs.all_columns(),
         _ => needs.columns(measure.columns()),
     }
 }
@@ -43,7 +43,7 @@ fn comparison(reference: &str, measure: &MatchMeasure, needs: &Needs) {
             [key, columns].into_iter().for_each(|pairs| both(pairs))
         }
         MatchMeasure::RowsByKey { columns: None, .. } | MatchMeasure::WholeRows | MatchMeasure::Schema => {
-            needs.all_columns_of(&needs.monitored().name);
+            needs.all_columns();
             needs.all_columns_of(reference);
         }
     }

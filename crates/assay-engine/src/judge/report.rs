@@ -94,7 +94,7 @@ fn count_rows(rows: &JudgedRows) -> RowCounts {
         .flat_map_iter(|part| rows.batches(part).map(move |batch| rows.fate(part, batch)));
     let counts = fates.map(|fate| (fate.accepted.count_set_bits() as u64, fate.rejected.count_set_bits() as u64));
     let (accepted, rejected) = counts.reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-    let staged: u64 = rows.parts.iter().map(|part| part.staged).sum();
+    let staged = rows.parts.iter().map(|part| part.staged).sum::<u64>() + rows.table().left_out();
     RowCounts { staged, filtered: staged - accepted - rejected, accepted, rejected }
 }
 

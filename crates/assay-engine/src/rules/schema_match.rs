@@ -10,7 +10,7 @@ use crate::table::Needs;
 
 impl Rule for SchemaMatch {
     fn reads(&self, needs: &Needs) {
-        needs.all_columns_of(&needs.monitored().name);
+        needs.all_columns();
         needs.all_columns_of(&self.table);
     }
 

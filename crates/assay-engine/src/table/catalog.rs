@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use assay_io::{LoadOptions, Source};
+use assay_io::{Connections, LoadOptions, Source};
 use assay_model::{Project, Table};
+use assay_sql::sqlparser::ast::{SelectItem, SetExpr};
 use assay_sql::{Binding, INPUT_VIEW, TableNames, Template, find_column};
 use indexmap::IndexMap;
 
@@ -20,6 +21,9 @@ pub(crate) struct Needs<'a> {
     project: &'a Project,
     monitored: Option<&'a Table>,
     sources: RefCell<IndexMap<String, Wanted>>,
+    /// The tables that are read as references, and so without their own filters.
+    references: RefCell<BTreeSet<String>>,
+    connections: Connections,
 }
 
 struct Wanted {
@@ -28,14 +32,16 @@ struct Wanted {
 }
 
 impl<'a> Needs<'a> {
-    pub fn new(project: &'a Project) -> Self {
-        Self { project, monitored: None, sources: RefCell::default() }
+    pub fn new(project: &'a Project, context: &Context) -> Self {
+        let control = context.options.control.clone();
+        let connections = Connections::new(move || control.is_cancelled());
+        Self { project, monitored: None, sources: RefCell::default(), references: RefCell::default(), connections }
     }
 
     /// Sets the table whose rules follow.
     pub fn monitor(&mut self, table: &'a Table) {
         self.monitored = Some(table);
-        self.table(&table.name);
+        self.want(&table.name, |_| Vec::new());
     }
 
     pub fn monitored(&self) -> &'a Table {
@@ -49,30 +55,43 @@ impl<'a> Needs<'a> {
 
     /// Columns of the monitored table.
     pub fn columns(&self, names: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.columns_of(&self.monitored().name, names);
+        self.want_named(&self.monitored().name, names);
+    }
+
+    /// Every column of the monitored table.
+    pub fn all_columns(&self) {
+        self.want(&self.monitored().name, |known| (0..known.len()).collect());
     }
 
     pub fn columns_of(&self, table: &str, names: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.table(table);
+        self.want_named(table, names);
+    }
+
+    fn want_named(&self, table: &str, names: impl IntoIterator<Item = impl AsRef<str>>) {
         self.want(table, |known| names.into_iter().filter_map(|name| find_column(known, name.as_ref()).ok()).collect());
     }
 
     pub fn all_columns_of(&self, table: &str) {
+        self.table(table);
         self.want(table, |known| (0..known.len()).collect());
     }
 
-    /// A table that is read for no column.
+    /// A reference that is read for no column.
     pub fn table(&self, table: &str) {
+        self.references.borrow_mut().insert(table.into());
         self.want(table, |_| Vec::new());
     }
 
     pub fn sql(&self, template: &Template, slots: &IndexMap<String, Binding>) {
         let names = |table: &str| {
             let table = if table == INPUT_VIEW { &self.monitored().name } else { table };
-            self.table(table);
+            self.want(table, |_| Vec::new());
             let sources = self.sources.borrow();
             let source = sources.get(table).ok_or_else(String::new)?.source.as_ref().map_err(Error::to_string)?;
             Ok(source.names().to_vec())
         };
+        template.tables(&self.table_names()).iter().flatten().for_each(|table| self.table(table));
         let bound = template.bind(slots, &self.table_names(), &names);
         for (table, columns) in bound.into_iter().flat_map(|bound| bound.reads) {
             self.want(if table == INPUT_VIEW { &self.monitored().name } else { &table }, |_| columns);
@@ -83,11 +102,25 @@ impl<'a> Needs<'a> {
         let Some(table) = self.project.tables.get(table) else { return };
         let mut sources = self.sources.borrow_mut();
         let wanted = sources.entry(table.name.clone()).or_insert_with(|| Wanted {
-            source: Source::open(&table.source, &table.columns).map_err(Error::from),
+            source: Source::open_with(&table.source, &table.columns, &self.connections).map_err(Error::from),
             columns: BTreeSet::new(),
         });
         if let Ok(source) = &wanted.source {
             wanted.columns.extend(choose(source.names()));
+        }
+    }
+
+    /// Offers a table's filter to its source, unless something in the run needs the rows that it leaves out.
+    fn narrowed(&self, name: &str, source: Source, context: &Context) -> Source {
+        let table = &self.project.tables[name];
+        let is_whole = context.options.sample.is_some() || self.references.borrow().contains(name);
+        let Some(filter) = table.filter.as_ref().filter(|_| !is_whole) else { return source };
+        let names = |table: &str| [name, INPUT_VIEW].contains(&table).then(|| source.names().to_vec()).ok_or_else(String::new);
+        let Ok(bound) = filter.bind(&IndexMap::new(), &self.project.table_names(table), &names) else { return source };
+        let SetExpr::Select(mut select) = *bound.query.body else { return source };
+        match select.projection.pop() {
+            Some(SelectItem::ExprWithAlias { expr, .. }) => source.with_filter(expr),
+            _ => source,
         }
     }
 
@@ -97,13 +130,13 @@ impl<'a> Needs<'a> {
             let relation = context.options.control.proceed().and(wanted.source).and_then(|source| {
                 let mut options = LoadOptions::default();
                 options.memory = options.memory.min(text_bytes);
-                let table = source.load(&Vec::from_iter(wanted.columns), &options)?;
+                let table = self.narrowed(&name, source, context).load(&Vec::from_iter(wanted.columns), &options)?;
                 text_bytes -= table.bytes_in_memory();
                 Ok(Arc::new(Relation::new(&name, table, context)))
             });
             (name, relation)
         };
-        Catalog { relations: self.sources.into_inner().into_iter().map(load).collect() }
+        Catalog { relations: self.sources.take().into_iter().map(load).collect() }
     }
 }
 

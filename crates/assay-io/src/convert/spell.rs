@@ -109,6 +109,8 @@ fn spell_float(value: f64, out: &mut String) {
 fn spell_date(days: i32, out: &mut String) {
     let _ = match DateTime::from_timestamp(i64::from(days) * 86_400, 0) {
         Some(midnight) => write!(out, "{}", midnight.date_naive()),
+        None if days == i32::MAX => write!(out, "infinity"),
+        None if days == i32::MIN => write!(out, "-infinity"),
         None => write!(out, "{days} days from 1970"),
     };
 }
@@ -116,6 +118,8 @@ fn spell_date(days: i32, out: &mut String) {
 pub(crate) fn spell_timestamp(micros: i64, out: &mut String) {
     match DateTime::from_timestamp_micros(micros) {
         Some(moment) => out.push_str(&rfc_3339(moment)),
+        None if micros == i64::MAX => out.push_str("infinity"),
+        None if micros == i64::MIN => out.push_str("-infinity"),
         None => out.push_str(&format!("{micros} microseconds from 1970")),
     }
 }

@@ -9,8 +9,11 @@ use walkdir::WalkDir;
 
 use super::Pinned;
 use crate::IoError;
+use crate::objects::{self, Prefix};
 
 pub(crate) const GLOB_MARKS: [char; 3] = ['*', '?', '['];
+pub(crate) const INSIDE_DELTA: &str =
+    "a Delta table's files can't be read by themselves, as they hold deleted rows too; name the table's own folder";
 
 /// One of a table's files.
 #[derive(Debug)]
@@ -24,6 +27,9 @@ pub(crate) struct Found {
 pub(crate) fn find(spec: &SourceSpec) -> Result<Vec<Found>, IoError> {
     if spec.location == "-" {
         return Ok(vec![Found { file: Pinned::standard_input()?, partition: Vec::new() }]);
+    }
+    if let Some(prefix) = Prefix::of(&spec.location, &spec.access.options)? {
+        return objects::find(&prefix);
     }
     find_each(spec, |name, path, base| Ok(Found { partition: partition(&path, base), file: Pinned::new(name, path)? }))
 }
@@ -89,7 +95,9 @@ pub(crate) fn local_path(location: &str) -> Result<String, IoError> {
     // The rest of a URL may hold a password or a token anywhere, so none of it is shown.
     let refuse = |cause| IoError::new(format!("{scheme}://…"), cause);
     if !scheme.eq_ignore_ascii_case("file") {
-        return Err(refuse("this kind of URL can't be read yet; a source is a local file, a glob, a folder or `-`"));
+        return Err(refuse(
+            "this kind of URL can't be read; those that can are file, s3, gs, az, abfss, postgres, mysql and sqlite",
+        ));
     }
     let path = rest.strip_prefix("localhost").unwrap_or(rest);
     if !path.starts_with('/') {
@@ -128,7 +136,7 @@ fn refuse_table_formats<'a>(
     shown: &dyn Fn(&Path) -> String,
 ) -> Result<(), IoError> {
     match folders.into_iter().find(|folder| folder.join("_delta_log").is_dir()) {
-        Some(folder) => Err(IoError::new(shown(folder), "this is a Delta table, which can't be read yet")),
+        Some(folder) => Err(IoError::new(shown(folder), INSIDE_DELTA)),
         None => Ok(()),
     }
 }
@@ -153,7 +161,7 @@ pub(crate) fn is_not_data(name: &str, glob: &str) -> bool {
         && !glob.split('/').any(asks_for)
 }
 
-fn partition(path: &Path, base: &Path) -> Vec<(String, Option<String>)> {
+pub(crate) fn partition(path: &Path, base: &Path) -> Vec<(String, Option<String>)> {
     let folders = path.strip_prefix(base).ok().and_then(Path::parent).unwrap_or(Path::new(""));
     let pairs =
         folders.iter().filter_map(|folder| folder.to_str()?.split_once('=').filter(|(name, _)| !name.is_empty()));

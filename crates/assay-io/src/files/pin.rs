@@ -12,6 +12,9 @@ use std::time::SystemTime;
 use assay_model::GivenRows;
 
 use crate::IoError;
+use crate::objects::{Object, Windows};
+
+pub(crate) const CHANGED: &str = "the file changed while it was being checked; run again once it is complete";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Pinned {
@@ -29,6 +32,10 @@ enum Place {
     Copy(Arc<File>),
     /// Rows in memory, which no file holds.
     Given(Arc<GivenRows>),
+    /// One version of an object in a store.
+    Object(Arc<Object>),
+    /// Rows that are read once from a snapshot, and kept.
+    Streamed,
 }
 
 /// The device, the inode, and the time of the last change, which unlike the modified time can't be set back.
@@ -69,6 +76,24 @@ impl Pinned {
         Self { name, bytes, modified: None, place: Place::Given(rows.clone()) }
     }
 
+    pub fn object(object: Object) -> Self {
+        let name = format!("{}/{}", object.bucket.url, object.meta.location);
+        let (bytes, modified) = (object.meta.size, Some(object.meta.last_modified.into()));
+        Self { name, bytes, modified, place: Place::Object(object.into()) }
+    }
+
+    pub fn streamed(name: &str) -> Self {
+        Self { name: name.into(), bytes: 0, modified: None, place: Place::Streamed }
+    }
+
+    pub fn is_streamed(&self) -> bool {
+        matches!(self.place, Place::Streamed)
+    }
+
+    pub fn is_object(&self) -> bool {
+        matches!(self.place, Place::Object(_))
+    }
+
     pub fn given_rows(&self) -> Option<&Arc<GivenRows>> {
         if let Place::Given(rows) = &self.place { Some(rows) } else { None }
     }
@@ -82,12 +107,13 @@ impl Pinned {
 
     pub fn open(&self) -> Result<Handle, IoError> {
         let file = match &self.place {
-            Place::Copy(file) => file.clone(),
-            Place::Given(_) => return Err(self.error("this is not a file")),
+            Place::Copy(file) => Opened::File(file.clone()),
+            Place::Object(object) => Opened::Object(Windows::new(object.clone()).into()),
+            Place::Given(_) | Place::Streamed => return Err(self.error("this is not a file")),
             Place::Path(path, _) => {
                 let file = File::open(path).map_err(|error| self.error(error))?;
                 self.compare(file.metadata())?;
-                Arc::new(file)
+                Opened::File(file.into())
             }
         };
         Ok(Handle { file, position: 0, length: self.bytes })
@@ -95,7 +121,8 @@ impl Pinned {
 
     pub fn verify(&self) -> Result<(), IoError> {
         match &self.place {
-            Place::Copy(_) | Place::Given(_) => Ok(()),
+            Place::Copy(_) | Place::Given(_) | Place::Streamed => Ok(()),
+            Place::Object(object) => object.verify().map_err(|cause| IoError::new(&self.name, cause)),
             Place::Path(path, _) => self.compare(fs::metadata(path)),
         }
     }
@@ -110,17 +137,22 @@ impl Pinned {
             let same_identity = matches!(self.place, Place::Path(_, pinned) if pinned == identity(&now));
             same_identity && now.len() == self.bytes && now.modified().ok() == self.modified
         });
-        let cause = "the file changed while it was being checked; run again once it is complete";
-        if is_same { Ok(()) } else { Err(IoError::new(&self.name, cause)) }
+        if is_same { Ok(()) } else { Err(IoError::new(&self.name, CHANGED)) }
     }
 }
 
 /// An open file with a position of its own. It ends at the pinned size, and ending sooner is an error.
 #[derive(Clone, Debug)]
 pub(crate) struct Handle {
-    file: Arc<File>,
+    file: Opened,
     position: u64,
     length: u64,
+}
+
+#[derive(Clone, Debug)]
+enum Opened {
+    File(Arc<File>),
+    Object(Arc<Windows>),
 }
 
 impl Handle {
@@ -139,10 +171,15 @@ impl Read for Handle {
         if wanted == 0 {
             return Ok(0);
         }
-        #[cfg(unix)]
-        let read = std::os::unix::fs::FileExt::read_at(&*self.file, &mut buffer[..wanted], self.position)?;
-        #[cfg(windows)]
-        let read = std::os::windows::fs::FileExt::seek_read(&*self.file, &mut buffer[..wanted], self.position)?;
+        let read = match &self.file {
+            #[cfg(unix)]
+            Opened::File(file) => std::os::unix::fs::FileExt::read_at(&**file, &mut buffer[..wanted], self.position)?,
+            #[cfg(windows)]
+            Opened::File(file) => {
+                std::os::windows::fs::FileExt::seek_read(&**file, &mut buffer[..wanted], self.position)?
+            }
+            Opened::Object(windows) => windows.read_at(&mut buffer[..wanted], self.position)?,
+        };
         self.position += read as u64;
         if read == 0 { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(read) }
     }

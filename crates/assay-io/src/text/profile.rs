@@ -129,6 +129,15 @@ impl Profile {
         }
     }
 
+    /// A database's `1e20` is a number. In a column that `is_float`, every number is a float.
+    pub fn respect_database(&mut self, is_float: bool) {
+        self.respect_json(false);
+        if is_float && self.kinds & NUMBERS != 0 {
+            self.kinds |= FRACTION;
+            (self.beyond_decimal, self.beyond_float) = (true, false);
+        }
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.kinds |= other.kinds;
         (self.whole, self.scale) = (self.whole.max(other.whole), self.scale.max(other.scale));

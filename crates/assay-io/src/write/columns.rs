@@ -9,8 +9,9 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use rayon::prelude::*;
 
 use super::exact::{cast_exactly, is_text};
+use super::tables::POSTGRES_TYPE;
 use super::{Destination, WriteError};
-use crate::convert::{normal_type, widen};
+use crate::convert::{MAX_DIGITS, normal_type, widen};
 use crate::error::listed;
 use crate::unify::unify;
 use crate::{Batches, Cells, ColumnInfo, Table};
@@ -32,6 +33,10 @@ impl Columns {
         published: Option<&SchemaRef>,
     ) -> Result<Self, WriteError> {
         let own = Self::new(table, |_, own| if destination.is_text() { DataType::Utf8 } else { own });
+        // A table's types never change, and its writer holds the rows to them.
+        if destination.table().is_some() {
+            return Ok(own.for_table(table, destination));
+        }
         published.map_or(Ok(own.clone()), |published| {
             own.fit(table, published).map_err(|error| error.at(destination.name()))
         })
@@ -43,6 +48,26 @@ impl Columns {
         let is_text =
             |info: &ColumnInfo| destination.is_text() || info.inferred || info.declared.is_some() || is_masked(info);
         Self::new(table, |info, own| if is_text(info) { DataType::Utf8 } else { own })
+    }
+
+    /// The types to make a table with: those of the database that the rows came from, and room for later loads in a
+    /// decimal whose size was inferred from this one.
+    fn for_table(mut self, table: &Table, destination: &Destination) -> Self {
+        for (field, &source) in self.fields.iter_mut().zip(&self.sources) {
+            let Some((column, _)) = &table.columns[source] else { continue };
+            let mut postgres_type = column.postgres_type.clone().filter(|_| column.info.declared.is_none());
+            match *field.data_type() {
+                DataType::Decimal128(..) if column.info.inferred && destination.is_database() => {
+                    postgres_type.get_or_insert("numeric".into());
+                }
+                DataType::Decimal128(_, scale) if column.info.inferred => {
+                    field.set_data_type(DataType::Decimal128(MAX_DIGITS, scale));
+                }
+                _ => {}
+            }
+            field.metadata_mut().extend(postgres_type.map(|name| (POSTGRES_TYPE.to_owned(), name)));
+        }
+        self
     }
 
     fn new(table: &Table, choose: impl Fn(&ColumnInfo, DataType) -> DataType) -> Self {

@@ -11,13 +11,20 @@ use super::lock::Lock;
 use super::paths::beside;
 use super::sidecar::{self, Sidecar};
 use super::staging::{Readers, StagedFile, make_folder, remove_if_present};
-use super::{Destination, Ledger, WriteError, Writer, csv_file, parquet_file};
+use super::tables::Held;
+use super::{Destination, Ledger, Transactions, WriteError, Writer, csv_file, parquet_file};
 
 /// A destination, held until this is dropped.
 #[derive(Debug)]
 pub struct Locked {
     pub(super) destination: Destination,
-    _lock: Lock,
+    hold: Hold,
+}
+
+#[derive(Debug)]
+enum Hold {
+    File { _lock: Lock },
+    Table(Box<Held>),
 }
 
 /// What a destination holds.
@@ -39,6 +46,8 @@ pub enum Placement<'a> {
     Replace,
     /// In place of the folder's file of this name, without its extension.
     ReplacePart(&'a str),
+    /// In place of a PostgreSQL table's rows whose `column` holds one of `values`.
+    ReplaceMatching { column: &'a str, values: &'a [String] },
     /// After these.
     Append(&'a Contents),
 }
@@ -46,7 +55,20 @@ pub enum Placement<'a> {
 impl Destination {
     /// Makes the folder, waits for any other run to finish here, and clears away what a killed one left.
     pub fn lock(&self, is_cancelled: &dyn Fn() -> bool) -> Result<Locked, WriteError> {
+        self.lock_within(&Transactions::default(), is_cancelled)
+    }
+
+    /// [`Self::lock`], for one of a run's several destinations.
+    pub fn lock_within(
+        &self,
+        transactions: &Transactions,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Locked, WriteError> {
         let lock = || {
+            if let Some(table) = self.table() {
+                let held = Held::take(table, &self.path, transactions, is_cancelled)?;
+                return Ok(Locked { destination: self.clone(), hold: Hold::Table(held.into()) });
+            }
             match fs::metadata(&self.path) {
                 Ok(found) if found.is_dir() && !self.is_folder() => return Err(WriteError::new("it is a folder")),
                 Ok(found) if !found.is_dir() && !found.is_file() => {
@@ -61,7 +83,7 @@ impl Destination {
             if self.is_text() {
                 remove_if_present(&sidecar::staging_path(&self.path))?;
             }
-            Ok(Locked { destination: self.clone(), _lock: lock })
+            Ok(Locked { destination: self.clone(), hold: Hold::File { _lock: lock } })
         };
         lock().map_err(|error| error.at(&self.shown))
     }
@@ -85,6 +107,9 @@ impl Locked {
     }
 
     fn read_contents(&self) -> Result<Contents, WriteError> {
+        if let Hold::Table(table) = &self.hold {
+            return Ok(Contents { schema: table.schema().cloned(), ledger: table.ledger()?, ..Contents::default() });
+        }
         let Destination { path, kind, .. } = &self.destination;
         let files = match fs::metadata(path) {
             _ if *kind == Kind::Folder => self.destination.parts()?,
@@ -114,6 +139,11 @@ impl Locked {
     /// Starts a hidden file with these columns. To append to a file, it starts with that file's rows.
     pub fn stage(&self, schema: SchemaRef, placement: Placement, readers: Readers) -> Result<Writer<'_>, WriteError> {
         let Destination { path, shown, .. } = &self.destination;
+        if let Hold::Table(table) = &self.hold {
+            let (shape, staging) = table.stage(&schema, placement).map_err(|error| error.at(shown))?;
+            let kept = if let Placement::Append(old) = placement { Some(old) } else { None };
+            return Ok(Writer::of_table(self, shape, staging, kept));
+        }
         let is_folder = self.destination.is_folder();
         let (target, kept) = match placement {
             Placement::Append(old) if is_folder => {
@@ -125,7 +155,7 @@ impl Locked {
             Placement::Replace if is_folder => {
                 return Err(WriteError::new("a folder can't be replaced at once").at(shown));
             }
-            Placement::Replace | Placement::ReplacePart(_) => (path.clone(), None),
+            Placement::Replace | Placement::ReplacePart(_) | Placement::ReplaceMatching { .. } => (path.clone(), None),
         };
         let start = || {
             let file = StagedFile::replacing_leftover(self.destination.own_file("assay-staged"), &target, readers)?;

@@ -2,7 +2,8 @@
 //!
 //! [`Destination::lock`] shuts out other runs and reads what is there. [`Locked::stage`] starts a hidden file,
 //! [`fill`] encodes a table's rows into any number of those in one reading, and [`Staged::commit`] renames one into
-//! place. Dropping any of these leaves the destination as it was.
+//! place. A table of PostgreSQL or Delta Lake takes the same steps. Dropping any of these leaves the destination as it
+//! was.
 
 mod columns;
 mod csv_file;
@@ -18,7 +19,9 @@ mod parquet_file;
 mod paths;
 mod pipeline;
 mod sidecar;
+mod staged;
 mod staging;
+mod tables;
 mod writer;
 
 pub use columns::Columns;
@@ -30,5 +33,7 @@ pub use loads::load_id;
 pub use lock::LOCK_PATIENCE;
 pub use locked::{Contents, Locked, Placement};
 pub use paths::{is_read_by, real_path};
+pub use staged::Staged;
 pub use staging::{Readers, StagedFile, make_folder, remove_if_present};
-pub use writer::{Staged, Writer};
+pub use tables::Transactions;
+pub use writer::Writer;

@@ -37,7 +37,7 @@ fn follow(real: &mut PathBuf, path: &Path, links: &mut usize) {
 /// Whether `source` reads `file`, or would once it is written.
 pub fn is_read_by(file: &Path, source: &SourceSpec) -> bool {
     let Ok(location) = local_path(&source.location) else { return false };
-    if location.trim().is_empty() || location == "-" {
+    if source.access.driver.is_some() || location.trim().is_empty() || location == "-" {
         return false;
     }
     let real = real_path(file);

@@ -1,6 +1,6 @@
 //! A destination's next version, from its first row to its commit.
 
-use arrow::array::ArrayRef;
+use arrow::array::{ArrayRef, RecordBatch};
 use arrow::datatypes::SchemaRef;
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
 
@@ -8,10 +8,15 @@ use super::csv_file::{CsvFile, Stretch};
 use super::destination::Kind;
 use super::parquet_file::{Group, GroupFactory, ParquetFile};
 use super::sidecar::{Sidecar, Version};
+use super::staged::Ready;
 use super::staging::StagedFile;
-use super::{Contents, Ledger, Locked, WriteError};
+use super::tables::{Shape, Staging};
+use super::{Contents, Ledger, Locked, Staged, WriteError};
 
-/// A hidden file that takes rows.
+/// Of rows in memory, at which they are handed to a table.
+const TABLE_PIECE_BYTES: usize = 8 << 20;
+
+/// A hidden file, or a table's staging, that takes rows.
 pub struct Writer<'a> {
     pub(super) encoder: Encoder,
     pub(super) sink: Sink<'a>,
@@ -21,41 +26,36 @@ pub struct Writer<'a> {
 pub(super) enum Encoder {
     Parquet(GroupFactory),
     Text { delimiter: u8 },
+    Table(Shape),
 }
 
 /// The half of a writer that takes encoded rows in order.
 pub(super) struct Sink<'a> {
     locked: &'a Locked,
-    file: OpenFile,
+    file: OpenFile<'a>,
     /// The file that is being appended to.
     kept: Option<Version>,
     added: u64,
 }
 
-enum OpenFile {
+enum OpenFile<'a> {
     Parquet(Box<ParquetFile>),
     Text(CsvFile),
+    Table(Staging<'a>),
 }
 
 /// Rows that are being encoded.
 pub(super) enum Encoding<'a> {
     Parquet(Group<'a>),
     Text(Box<Stretch>, u64),
+    Table(&'a Shape, Vec<RecordBatch>),
 }
 
 /// Encoded rows.
 pub(super) enum Piece {
     Parquet(Vec<ArrowColumnChunk>),
     Text(Vec<u8>, u64),
-}
-
-/// A complete hidden file, safe on disk.
-#[derive(Debug)]
-pub struct Staged<'a> {
-    locked: &'a Locked,
-    file: StagedFile,
-    sidecar: Option<(Sidecar, StagedFile)>,
-    rows: u64,
+    Table(Vec<RecordBatch>),
 }
 
 impl<'a> Writer<'a> {
@@ -71,14 +71,22 @@ impl<'a> Writer<'a> {
             Kind::Text { delimiter } => {
                 (OpenFile::Text(CsvFile::create(file, &schema, delimiter, old)?), Encoder::Text { delimiter })
             }
-            Kind::Parquet | Kind::Folder => {
+            _ => {
                 let (mut file, factory) = ParquetFile::create(file, schema)?;
                 old.map_or(Ok(()), |old| file.copy(old, &factory))?;
                 (OpenFile::Parquet(Box::new(file)), Encoder::Parquet(factory))
             }
         };
+        Ok(Self::new(locked, encoder, file, kept))
+    }
+
+    pub(super) fn of_table(locked: &'a Locked, shape: Shape, staging: Staging<'a>, kept: Option<&Contents>) -> Self {
+        Self::new(locked, Encoder::Table(shape), OpenFile::Table(staging), kept)
+    }
+
+    fn new(locked: &'a Locked, encoder: Encoder, file: OpenFile<'a>, kept: Option<&Contents>) -> Self {
         let kept = kept.map(|kept| Version { sha256: kept.sha256.clone(), ledger: kept.ledger.clone() });
-        Ok(Self { encoder, sink: Sink { locked, file, kept, added: 0 } })
+        Self { encoder, sink: Sink { locked, file, kept, added: 0 } }
     }
 
     /// Ends the file and puts it on disk. `added` says which rows of which loads it took, if that is to be remembered.
@@ -93,6 +101,7 @@ impl Encoder {
         Ok(match self {
             Self::Parquet(factory) => Encoding::Parquet(factory.start()?),
             Self::Text { delimiter } => Encoding::Text(Box::new(Stretch::new(*delimiter)), 0),
+            Self::Table(shape) => Encoding::Table(shape, Vec::new()),
         })
     }
 }
@@ -106,6 +115,10 @@ impl Encoding<'_> {
                 *rows += stretch.write(columns)?;
                 Ok(stretch.is_full())
             }
+            Self::Table(shape, batches) => {
+                batches.push(shape.fit(columns)?);
+                Ok(batches.iter().map(RecordBatch::get_array_memory_size).sum::<usize>() >= TABLE_PIECE_BYTES)
+            }
         }
     }
 
@@ -113,6 +126,7 @@ impl Encoding<'_> {
         Ok(match self {
             Self::Parquet(group) => Piece::Parquet(group.close()?),
             Self::Text(stretch, rows) => Piece::Text(stretch.close()?, rows),
+            Self::Table(_, batches) => Piece::Table(batches),
         })
     }
 }
@@ -126,6 +140,7 @@ impl<'a> Sink<'a> {
         self.added += match (&mut self.file, piece) {
             (OpenFile::Parquet(file), Piece::Parquet(chunks)) => file.push(chunks)?,
             (OpenFile::Text(file), Piece::Text(bytes, rows)) => file.push(&bytes).map(|()| rows)?,
+            (OpenFile::Table(table), Piece::Table(batches)) => table.push(batches)?,
             _ => unreachable!("a sink gets its own encoder's pieces"),
         };
         Ok(())
@@ -139,6 +154,10 @@ impl<'a> Sink<'a> {
             ledger
         });
         let (mut file, sidecar) = match self.file {
+            OpenFile::Table(mut table) => {
+                table.finish(ledger.as_ref())?;
+                return Ok(Staged { locked: self.locked, ready: Ready::Table(table), rows: self.added });
+            }
             OpenFile::Parquet(file) => (file.finish(ledger.as_ref())?, None),
             OpenFile::Text(file) => {
                 let (file, sha256) = file.finish();
@@ -155,25 +174,7 @@ impl<'a> Sink<'a> {
             }
         };
         file.sync()?;
-        let sidecar = sidecar.map(|sidecar| sidecar.stage(path).map(|file| (sidecar, file))).transpose()?;
-        Ok(Staged { locked: self.locked, file, sidecar, rows: self.added })
-    }
-}
-
-impl Staged<'_> {
-    /// The rows that were added, as the file's writer counted them.
-    pub fn rows(&self) -> u64 {
-        self.rows
-    }
-
-    /// Makes the rows appear.
-    pub fn commit(self) -> Result<(), WriteError> {
-        let destination = &self.locked.destination;
-        let failed = |error| WriteError::new(error).at(&destination.shown);
-        let Some((sidecar, sidecar_file)) = self.sidecar else { return self.file.commit().map_err(failed) };
-        sidecar_file.commit().and_then(|()| self.file.commit()).map_err(failed)?;
-        // The rows are published, and the digests say so. The mark only matters if the file is edited later.
-        let _ = Sidecar { committed: true, ..sidecar }.stage(&destination.path).map(StagedFile::commit);
-        Ok(())
+        let sidecar = sidecar.map(|sidecar| sidecar.stage(path).map(|file| (sidecar, file).into())).transpose()?;
+        Ok(Staged { locked: self.locked, ready: Ready::File(file, sidecar), rows: self.added })
     }
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod given;
+mod place;
 mod rule;
 mod table;
 
@@ -12,6 +13,7 @@ use indexmap::{IndexMap, IndexSet};
 
 pub use check::{Bar, Body, Check, Gate, Level, Limit, Nulls, Origin, Severity};
 pub use given::GivenRows;
+pub use place::{Access, Service, TableFormat};
 pub use rule::{Rule, RuleBody, RuleTest, TestRow};
 pub use table::{ColumnSettings, FileFormat, Publish, PublishMode, Quarantine, ReadOptions, SourceSpec, Table};
 

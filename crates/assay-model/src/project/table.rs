@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::value::words;
-use crate::{Body, Builtin, Check, ColumnType, GivenRows, Percent, ReferenceRows};
+use crate::{Access, Body, Builtin, Check, ColumnType, GivenRows, Percent, ReferenceRows, TableFormat};
 
 /// A named source of rows, with its checks and destinations.
 #[derive(Debug, Clone, Default)]
@@ -60,6 +60,8 @@ pub struct SourceSpec {
     pub root: PathBuf,
     /// How to read it.
     pub read: ReadOptions,
+    /// What a database, an object store or a Delta table needs besides.
+    pub access: Access,
     /// Rows that take the place of `location`.
     pub given: Option<Arc<GivenRows>>,
 }
@@ -128,6 +130,10 @@ pub struct Publish {
     pub to: String,
     /// The folder that `to` is relative to.
     pub root: PathBuf,
+    /// Its table in a database, or an object store's options.
+    pub access: Access,
+    /// Its format, where `to` doesn't tell.
+    pub format: Option<TableFormat>,
     /// What becomes of the rows that are there already.
     pub mode: PublishMode,
     /// Whether no rows may replace them.
@@ -153,6 +159,10 @@ pub struct Quarantine {
     pub to: String,
     /// The folder that `to` is relative to.
     pub root: PathBuf,
+    /// Its table in a database, or an object store's options.
+    pub access: Access,
+    /// Its format, where `to` doesn't tell.
+    pub format: Option<TableFormat>,
     /// Whether sensitive columns are masked there.
     pub mask_sensitive: bool,
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::definition::Schedule;
 use crate::yaml::{At, Later};
-use crate::{ColumnSettings, FileFormat, Gate, Nulls, Percent, PublishMode, RuleTest, Severity};
+use crate::{ColumnSettings, FileFormat, Gate, Nulls, Percent, PublishMode, RuleTest, Severity, TableFormat};
 
 /// A mapping whose keys are the user's own names.
 pub(crate) type Named<T> = IndexMap<At<String>, T>;
@@ -81,9 +81,9 @@ pub(crate) struct Read {
 #[serde(deny_unknown_fields)]
 #[schemars(extend("required" = ["source"]))]
 pub(crate) struct Table {
-    /// A file, glob, folder or URL. `${NAME}` reads the environment.
+    /// Where its rows come from. `${NAME}` reads the environment.
     // Optional here, so that the rest of a table without one is still looked at.
-    pub source: Option<At<String>>,
+    pub source: Option<Later<Source>>,
     /// How to read it.
     pub read: Option<Read>,
     /// What it holds.
@@ -119,11 +119,49 @@ pub(crate) struct Table {
     pub aliases: IndexMap<String, At<String>>,
 }
 
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "each form is read on its own, for better messages")]
+pub(crate) enum Source {
+    /// A file, glob, folder or URL.
+    Location(String),
+    /// A database's table or query, a version of a Delta table, or files that need options.
+    Place(Box<Place>),
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Place {
+    /// A database's URL, or a file, glob, folder or object store's URL.
+    pub url: Option<At<String>>,
+    /// The database's table, named as in SQL.
+    pub table: Option<At<String>>,
+    /// In place of `table`: a query in the database's own dialect.
+    pub query: Option<At<String>>,
+    /// A Delta table's version. A negative one counts back from the latest.
+    #[schemars(with = "Option<Literal>")]
+    pub version: Option<At<String>>,
+    /// The name or the library of an ADBC driver.
+    pub driver: Option<At<String>>,
+    /// The settings of that driver, or of an object store.
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, Literal>")]
+    pub options: Named<At<String>>,
+}
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Publish {
     /// The destination. `${NAME}` reads the environment.
     pub to: At<String>,
+    /// The table, if `to` is a PostgreSQL database.
+    pub table: Option<At<String>>,
+    /// `delta` if `to` is a Delta table.
+    pub format: Option<TableFormat>,
+    /// An object store's settings, over those in the environment.
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, Literal>")]
+    pub options: Named<At<String>>,
     /// What becomes of the rows that are there already. By default `replace`.
     pub mode: Option<PublishMode>,
     /// Whether a load with no rows may replace them.
@@ -136,6 +174,14 @@ pub(crate) struct Publish {
 pub(crate) struct Quarantine {
     /// The destination. `${NAME}` reads the environment.
     pub to: At<String>,
+    /// The table, if `to` is a PostgreSQL database.
+    pub table: Option<At<String>>,
+    /// `delta` if `to` is a Delta table.
+    pub format: Option<TableFormat>,
+    /// An object store's settings, over those in the environment.
+    #[serde(default)]
+    #[schemars(with = "IndexMap<String, Literal>")]
+    pub options: Named<At<String>>,
     /// Whether sensitive columns are masked there. By default they are.
     pub mask_sensitive: Option<bool>,
 }

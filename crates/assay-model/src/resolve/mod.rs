@@ -4,6 +4,7 @@ mod check;
 pub(crate) mod declared;
 mod include;
 mod order;
+mod place;
 mod read;
 mod registry;
 mod rule;

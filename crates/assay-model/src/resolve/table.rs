@@ -43,8 +43,10 @@ impl Resolver<'_> {
         if declared.source.is_none() && !is_given && self.documents.is_sound(table.node) {
             self.error(name.node, "missing-key", format!("{what} lacks `source`"));
         }
+        let (location, access) = declared.source.filter(|_| !is_given).map(|it| self.source(&it)).unwrap_or_default();
         let source = SourceSpec {
-            location: declared.source.filter(|_| !is_given).map(|source| self.location(&source)).unwrap_or_default(),
+            location,
+            access,
             root: self.root.clone(),
             read: self.read_options(declared.read),
             given: None,
@@ -96,16 +98,15 @@ impl Resolver<'_> {
             analyzers,
             aliases: draft.names.aliases,
             max_rejected: self.share(declared.max_rejected),
-            publish: declared.publish.map(|publish| Publish {
-                to: self.location(&publish.to),
-                root: self.root.clone(),
-                mode: publish.mode.unwrap_or_default(),
-                allow_empty: publish.allow_empty,
+            publish: declared.publish.map(|it| {
+                let (to, access) = self.destination(&it.to, it.table.as_ref(), it.format, &it.options);
+                let (root, mode) = (self.root.clone(), it.mode.unwrap_or_default());
+                Publish { to, root, access, format: it.format, mode, allow_empty: it.allow_empty }
             }),
-            quarantine: declared.quarantine.map(|quarantine| Quarantine {
-                to: self.location(&quarantine.to),
-                root: self.root.clone(),
-                mask_sensitive: quarantine.mask_sensitive.unwrap_or(true),
+            quarantine: declared.quarantine.map(|it| {
+                let (to, access) = self.destination(&it.to, it.table.as_ref(), it.format, &it.options);
+                let mask_sensitive = it.mask_sensitive.unwrap_or(true);
+                Quarantine { to, root: self.root.clone(), access, format: it.format, mask_sensitive }
             }),
         };
         if table.publish.is_some() && !table.is_monitored() && !self.documents.has_errors() {
