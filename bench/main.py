@@ -8,6 +8,7 @@ from pathlib import Path
 
 import extremes
 import flights
+import postgres
 import server
 import tpch
 from timing import Bench
@@ -15,6 +16,7 @@ from timing import Bench
 WORKLOADS: dict[str, Callable[[Bench], None]] = {
     **{shape: partial(tpch.shape, name=shape) for shape in ("dense", "scattered", "csv")},
     "flights": flights.run,
+    "postgres": postgres.run,
     "growth": tpch.growth,
     "recording": tpch.recording,
     "split": tpch.split,

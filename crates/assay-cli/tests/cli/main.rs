@@ -18,6 +18,7 @@ mod replay;
 mod reports;
 mod rule_tests;
 mod sample;
+mod sources;
 mod spilling;
 mod suggestions;
 mod support;

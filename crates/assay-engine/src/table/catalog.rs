@@ -115,7 +115,8 @@ impl<'a> Needs<'a> {
         let table = &self.project.tables[name];
         let is_whole = context.options.sample.is_some() || self.references.borrow().contains(name);
         let Some(filter) = table.filter.as_ref().filter(|_| !is_whole) else { return source };
-        let names = |table: &str| [name, INPUT_VIEW].contains(&table).then(|| source.names().to_vec()).ok_or_else(String::new);
+        let names =
+            |table: &str| [name, INPUT_VIEW].contains(&table).then(|| source.names().to_vec()).ok_or_else(String::new);
         let Ok(bound) = filter.bind(&IndexMap::new(), &self.project.table_names(table), &names) else { return source };
         let SetExpr::Select(mut select) = *bound.query.body else { return source };
         match select.projection.pop() {

@@ -26,8 +26,7 @@ impl Resolver<'_> {
             driver: declared.driver.as_ref().map(|driver| self.location(driver)),
             options: self.options(&declared.options),
         };
-        // With a variable unset, the kind of place is not known.
-        if !self.documents.is_sound(node) || (declared.url.is_some() && location.is_empty()) {
+        if !self.documents.is_sound(node) || declared.url.as_ref().is_some_and(|url| self.may_be_unset(url)) {
             return (location, access);
         }
         let service = Service::of(&location);
@@ -67,7 +66,7 @@ impl Resolver<'_> {
         let access = Access { table: name, options: self.options(options), ..Access::default() };
         let service = Service::of(&location);
         let mistake = match (service, table, format) {
-            _ if location.is_empty() => return (location, access),
+            _ if self.may_be_unset(to) => return (location, access),
             (Some(Service::Postgres), None, _) => Some("a PostgreSQL destination needs a `table`"),
             (Some(Service::Postgres), _, Some(_)) => Some("a PostgreSQL destination has no `format`"),
             (Some(Service::Postgres), ..) => None,
@@ -81,6 +80,11 @@ impl Resolver<'_> {
         }
         self.refuse_idle_options(to.node, service, &access);
         (location, access)
+    }
+
+    /// With a variable unset, the kind of place is not known.
+    fn may_be_unset(&self, location: &At<String>) -> bool {
+        location.value.contains("${") && self.documents.has_errors()
     }
 
     fn refuse_idle_options(&mut self, node: NodeId, service: Option<Service>, access: &Access) {
