@@ -95,7 +95,7 @@ fn one_data_set_gives_the_same_report_from_every_source() {
             "
 script = open('shop.sql').read()
 sqlite3.connect('shop.db').executescript(script.replace('decimal(8,2)', 'numeric'))
-shop = duckdb.connect('shop.duckdb')
+shop = duckdb.connect('shop.duckdb', config={{'storage_compatibility_version': 'v1.0.0'}})
 shop.execute(script)
 for name in 'orders', 'customers':
     rows = shop.table(name).to_arrow_table()
