@@ -4,7 +4,7 @@
 
 use arrow::datatypes::DataType;
 use assay_model::Service;
-use assay_sql::sqlparser::ast::{BinaryOperator, Expr, UnaryOperator, Value};
+use assay_sql::sqlparser::ast::{BinaryOperator, DataType as SqlType, Expr, UnaryOperator, Value, ValueWithSpan};
 use chrono::DateTime;
 
 use super::Described;
@@ -101,11 +101,17 @@ impl Translator<'_> {
     fn literal(&self, literal: &Expr, column: &Described) -> Option<String> {
         let (sign, value) = match literal {
             Expr::Value(value) => ("", &value.value),
-            Expr::TypedString(typed)
-                if typed.data_type.to_string() == "DATE" && column.form.data_type().is_temporal() =>
-            {
-                let day = parse_date(&typed.value.value.clone().into_string()?, None)?;
-                return moment(i64::from(day) * MICROS_PER_DAY, column);
+            // `DATE '…'` and `TIMESTAMP '…'` are casts by now.
+            Expr::Cast { expr, data_type, format: None, .. } if column.form.data_type().is_temporal() => {
+                let Expr::Value(ValueWithSpan { value: Value::SingleQuotedString(text), .. }) = &**expr else {
+                    return None;
+                };
+                let micros = match data_type {
+                    SqlType::Date => i64::from(parse_date(text, None)?) * MICROS_PER_DAY,
+                    SqlType::Timestamp(..) => parse_timestamp(text, None)?,
+                    _ => return None,
+                };
+                return moment(micros, column);
             }
             Expr::UnaryOp { op: UnaryOperator::Minus, expr } => match &**expr {
                 Expr::Value(value) if matches!(value.value, Value::Number(..)) => ("-", &value.value),

@@ -132,7 +132,7 @@ impl Streamed for DeltaSource {
 }
 
 fn snapshot(folder: &DeltaFolder, version: Option<i64>) -> Result<SnapshotRef, String> {
-    let latest = folder.snapshot(None)?;
+    let latest = folder.snapshot(None).map_err(|cause| format!("this can't be read as a Delta table: {cause}"))?;
     let Some(version) = version else { return Ok(latest) };
     let wanted = u64::try_from(version).ok().or_else(|| latest.version().checked_add_signed(version));
     match wanted.filter(|&wanted| wanted <= latest.version()) {

@@ -12,7 +12,7 @@ const ROWS: &str = r"(1, 9007199254740993, 0.10, 'paid', true, '2026-03-01', '20
     (6, 42, 20, '', true, '2025-12-31', '2025-12-31 18:30:00'), (7, 7, 7, 'it''s', true, '2026-01-01', '2026-01-01')";
 
 /// Each of these must reach the server.
-const PUSHED: [&str; 18] = [
+const PUSHED: [&str; 19] = [
     "n = 9007199254740993",
     "n IN (9007199254740993, 0.5, -1)",
     "n NOT BETWEEN -1 AND 7.5",
@@ -29,6 +29,7 @@ const PUSHED: [&str; 18] = [
     "day < '2026-03-01'",
     "moment > '2026-03-01'",
     "moment <= '2026-03-01T05:30:00+05:30'",
+    "moment < TIMESTAMP '2026-03-01 00:00:00.000001'",
     "day IS NOT NULL",
     "n >= 0 AND upper(word) LIKE 'P%'",
 ];
