@@ -62,7 +62,7 @@ def server() -> Iterator[str]:
         os.chown(folder, user or -1, -1)
 
         def call(program: str, *arguments: str) -> None:
-            command = [programs / program, "-D", "data", *arguments]
+            command: Command = [programs / program, "-D", "data", *arguments]
             subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
 
         call("initdb", "-U", "bench", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
