@@ -1,6 +1,7 @@
 //! The use cases that the command line, the server and Python share. The crate `assay` exports those that are promised.
 
 mod check;
+pub mod cluster;
 mod error;
 mod given;
 mod history;

@@ -21,6 +21,7 @@ pub struct Options {
     pub(crate) sample: Option<u64>,
     pub(crate) by: Option<String>,
     pub(crate) memory_limit: Option<u64>,
+    pub(crate) cluster: Option<String>,
 }
 
 impl Options {
@@ -80,6 +81,11 @@ impl Options {
     /// of what the machine or its container has.
     pub fn memory_limit(self, bytes: u64) -> Self {
         Self { memory_limit: Some(bytes), ..self }
+    }
+
+    /// Has the workers of the scheduler at this `HOST:PORT` judge the rows.
+    pub fn cluster(self, address: impl Into<String>) -> Self {
+        Self { cluster: Some(address.into()), ..self }
     }
 
     pub(crate) fn tuning(&self) -> Tuning {

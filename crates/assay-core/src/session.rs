@@ -43,7 +43,16 @@ impl<'a> Session<'a> {
     /// The report, and for each of its tables the rows that were judged.
     pub(crate) fn judge(&self, whole_rows: bool) -> Result<(Report, Vec<Option<JudgedRows>>), Error> {
         let history = self.recorder.clone().map(|recorder| recorder as _);
-        let options = assay_engine::Options { now: self.now, whole_rows, history, ..self.options.for_engine() };
+        let cluster = self.options.cluster.as_deref().map(crate::cluster::client).transpose()?;
+        let wants_violations = self.options.violations.is_some() || self.recorder.is_some();
+        let options = assay_engine::Options {
+            now: self.now,
+            whole_rows,
+            history,
+            cluster,
+            wants_violations,
+            ..self.options.for_engine()
+        };
         let judged = std::thread::scope(|scope| {
             if let Some(recorder) = &self.recorder {
                 // Opening the store is mostly waiting. A failure is kept, and comes up when the run is recorded.

@@ -1,8 +1,10 @@
 //! What all the parts of one run share.
 
 use std::hash::{BuildHasher, RandomState};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::cluster::Driver;
 use crate::options::{Options, Plan};
 use crate::spill::Budget;
 
@@ -11,8 +13,12 @@ pub(crate) struct Context {
     pub lookup_memory: Budget,
     /// Decides the keys' buckets. It is random, so that no file can be made to fill one.
     pub seed: u64,
+    pub is_worker: bool,
+    /// Set once the tables are loaded, if a cluster is to judge them.
+    pub driver: OnceLock<Driver>,
     cached_bytes: AtomicUsize,
     next_id: AtomicUsize,
+    next_figure: AtomicUsize,
 }
 
 impl Context {
@@ -23,7 +29,22 @@ impl Context {
             seed: RandomState::new().hash_one(()),
             cached_bytes: AtomicUsize::new(0),
             next_id: AtomicUsize::new(1),
+            next_figure: AtomicUsize::new(0),
+            is_worker: false,
+            driver: OnceLock::new(),
         }
+    }
+
+    pub fn for_worker(options: &Options, seed: u64) -> Self {
+        Self { seed, is_worker: true, ..Self::new(options) }
+    }
+
+    pub fn driver(&self) -> Option<&Driver> {
+        self.driver.get()
+    }
+
+    pub fn fresh_figure(&self) -> usize {
+        self.next_figure.fetch_add(1, Relaxed)
     }
 
     pub fn is_tuned(&self) -> bool {

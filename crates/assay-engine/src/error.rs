@@ -4,11 +4,12 @@ use arrow::error::ArrowError;
 use assay_io::IoError;
 use assay_model::CheckError;
 use datafusion::error::DataFusionError;
+use serde::{Deserialize, Serialize};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure to bind or evaluate a check, or to read its evidence back.
-#[derive(Debug, Clone, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error, Serialize, Deserialize)]
 pub enum Error {
     /// The rule doesn't fit the table. The text holds no data.
     #[error("{0}")]
@@ -22,6 +23,9 @@ pub enum Error {
     /// A source or a temporary file could not be read or written.
     #[error("{0}")]
     Io(String),
+    /// The cluster failed, and no check is to blame.
+    #[error("{0}")]
+    Cluster(String),
     /// A step that can't spill doesn't fit.
     #[error("it needs more memory than the run's limit allows, in a step that can't spill; raise the memory limit")]
     Memory,

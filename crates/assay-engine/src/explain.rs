@@ -29,7 +29,11 @@ pub(crate) fn describe(job: &Job, bound: &Result<BoundTable>) -> String {
         lines.push(indented(&format!("{:?}, {way}: {}", probe.lookup, probe.lookup), 1));
     }
     lines.extend(
-        bound.figures().iter().map(|figure| indented(&format!("figures from\n{}", figure.plan.display_indent()), 1)),
+        bound
+            .figures
+            .all()
+            .iter()
+            .map(|figure| indented(&format!("figures from\n{}", figure.plan.display_indent()), 1)),
     );
 
     let names = job.checks.iter().map(|check| &check.name).chain(job.analyzers.iter().map(|analyzer| &analyzer.name));

@@ -4,6 +4,7 @@
 //! `dqdl`), builds the lookups (`lookup`), and reads each table once for all of its checks (`judge`, `evaluate`).
 
 mod bind;
+pub mod cluster;
 mod context;
 mod dqdl;
 mod error;

@@ -5,8 +5,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use chrono::{DateTime, Utc};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use serde::{Deserialize, Serialize};
 
 use crate::STACK_BYTES;
+use crate::cluster::Cluster;
 use crate::error::{Error, Result};
 
 /// How to judge a project.
@@ -26,6 +28,10 @@ pub struct Options {
     pub history: Option<Arc<dyn History>>,
     pub control: Arc<Control>,
     pub tuning: Tuning,
+    /// Where rows are judged, if not here.
+    pub cluster: Option<Arc<dyn Cluster>>,
+    /// Whether [`JudgedRows::violations`](crate::JudgedRows::violations) will be called, so that workers send them.
+    pub wants_violations: bool,
 }
 
 impl Default for Options {
@@ -40,12 +46,14 @@ impl Default for Options {
             history: None,
             control: Arc::default(),
             tuning: Tuning::default(),
+            cluster: None,
+            wants_violations: true,
         }
     }
 }
 
 /// How rows meet their lookups. Both ways give the same answers.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Plan {
     /// Probe in-memory indexes while judging.
     #[default]

@@ -6,71 +6,87 @@ use assay_model::{Body, Builtin, Check, Project, ReferenceRows, Table};
 use indexmap::IndexSet;
 
 use crate::bind::{BoundTable, Job, Shared};
+use crate::cluster::{Driver, Fact};
 use crate::context::Context;
 use crate::error::{Cancelled, Error, Result};
 use crate::explain::describe;
 use crate::judge::{Judged, judge_table};
-use crate::lookup::Executor;
+use crate::lookup::{Executor, Probe};
 use crate::options::Options;
 use crate::table::{Catalog, Needs};
 
 /// Judges the monitored tables that `options` selects, and gives them in the project's order.
 pub fn judge(project: &Project, options: &Options) -> Result<Vec<Judged>, Cancelled> {
-    let judged = with_bound_tables(project, options, |tables, catalog, context| {
-        let rows =
-            |(_, bound): &(Job, Result<BoundTable>)| bound.as_ref().map_or(0, |bound| bound.view.relation.table.rows());
-        options.control.expect_rows(tables.iter().map(rows).sum());
-        let executor = Executor::new(context);
-        let mut judged = Vec::new();
-        for (job, bound) in tables {
-            let references = bound.as_ref().map(|bound| bound.references.clone()).unwrap_or_default();
-            let result = bound.and_then(|bound| judge_table(&job, bound, &executor));
-            if let (true, Ok(relation)) = (job.is_awaited, catalog.get(&job.table.name)) {
-                let accepted = result.as_ref().map(|(_, rows)| Arc::new(rows.accepted()));
-                drop(relation.accepted.set(accepted.map_err(Error::clone)));
-            }
-            judged.extend(job.is_reported.then_some((job, result, references)));
-        }
-        judged.sort_by_key(|(job, ..)| project.tables.get_index_of(&job.table.name));
-        judged.into_iter().map(|(job, result, references)| Judged::new(&job, result, &references, catalog)).collect()
-    });
+    let judged = options.tuning.on_threads(|| judge_all(project, &Arc::new(Context::new(options))));
     if options.control.is_cancelled() { Err(Cancelled) } else { Ok(judged) }
+}
+
+fn judge_all(project: &Project, context: &Arc<Context>) -> Vec<Judged> {
+    let (Bound { tables, catalog, probes }, options) = (bind(project, context), &context.options);
+    let driver = options.cluster.as_ref().map(|cluster| Driver::new(cluster, project, context, &catalog, probes.len()));
+    let unshared = driver.and_then(|driver| driver.map(|driver| drop(context.driver.set(driver))).err());
+    // Each lookup is now freed with the last check that uses it.
+    drop(probes);
+    let rows = tables.iter().flat_map(|(_, bound)| bound).map(|bound| bound.view.relation.table.rows());
+    options.control.expect_rows(rows.sum());
+
+    let (executor, mut judged) = (Executor::new(context), Vec::new());
+    for (number, (job, bound)) in tables.into_iter().enumerate() {
+        let references = bound.as_ref().map(|bound| bound.references.clone()).unwrap_or_default();
+        let mut result = bound.and_then(|bound| judge_table(number, &job, bound, &executor));
+        if let (true, Ok(relation)) = (job.is_awaited, catalog.get(&job.table.name)) {
+            let accepted = result.as_ref().map(|(_, rows)| rows.accepted()).map_err(Error::clone);
+            if let Some(driver) = context.driver() {
+                driver.announce(&Fact::Accepted(job.table.name.clone(), accepted.clone()));
+            }
+            drop(relation.accepted.set(accepted.map(Arc::new)));
+        }
+        if let (Ok((report, _)), Some(table)) = (&mut result, &unshared) {
+            report
+                .hints
+                .push(format!("the cluster was not used, as workers can't read the same rows of {table} again"));
+        }
+        judged.extend(job.is_reported.then_some((job, result, references)));
+    }
+    judged.sort_by_key(|(job, ..)| project.tables.get_index_of(&job.table.name));
+    judged.into_iter().map(|(job, result, references)| Judged::new(&job, result, &references, &catalog)).collect()
 }
 
 /// Describes how the tables would be judged.
 pub fn explain(project: &Project, options: &Options) -> Result<String, Cancelled> {
-    let text = with_bound_tables(project, options, |tables, _, _| {
+    let text = options.tuning.on_threads(|| {
+        let Bound { tables, .. } = bind(project, &Arc::new(Context::new(options)));
         tables.iter().map(|(job, bound)| describe(job, bound)).collect::<Vec<_>>().join("\n")
     });
     if options.control.is_cancelled() { Err(Cancelled) } else { Ok(text) }
 }
 
-fn with_bound_tables<T: Send>(
-    project: &Project,
-    options: &Options,
-    then: impl FnOnce(Vec<(Job, Result<BoundTable>)>, &Catalog, &Arc<Context>) -> T + Send,
-) -> T {
-    let work = || {
-        let (context, jobs) = (Arc::new(Context::new(options)), jobs(project, options));
-        let mut needs = Needs::new(project, &context);
-        for job in &jobs {
-            job.reads(&mut needs);
-            if options.whole_rows && job.is_reported {
-                needs.all_columns();
-            }
+/// A run's tables, in the order in which they are judged.
+pub(crate) struct Bound<'a> {
+    pub tables: Vec<(Job<'a>, Result<BoundTable>)>,
+    pub catalog: Catalog,
+    pub probes: Vec<Arc<Probe>>,
+}
+
+pub(crate) fn bind<'a>(project: &'a Project, context: &Arc<Context>) -> Bound<'a> {
+    let jobs = jobs(project, &context.options);
+    let mut needs = Needs::new(project, context);
+    for job in &jobs {
+        job.reads(&mut needs);
+        if context.options.whole_rows && job.is_reported {
+            needs.all_columns();
         }
-        let catalog = needs.load(&context);
-        // Every table is bound before any lookup is built, as a shared one must carry what all its users fetch.
-        let shared = Shared::new(&context, &catalog);
-        let bound: Vec<_> = jobs.iter().map(|job| job.bind(project, &shared)).collect();
-        drop(shared);
-        then(jobs.into_iter().zip(bound).collect(), &catalog, &context)
-    };
-    options.tuning.on_threads(work)
+    }
+    let catalog = needs.load(context);
+    // Every table is bound before any lookup is built, as a shared one must carry what all its users fetch.
+    let shared = Shared::new(context, &catalog);
+    let bound: Vec<_> = jobs.iter().map(|job| job.bind(project, &shared)).collect();
+    let probes = shared.into_probes();
+    Bound { tables: jobs.into_iter().zip(bound).collect(), catalog, probes }
 }
 
 /// The selected tables, each after those whose accepted rows it needs.
-fn jobs<'a>(project: &'a Project, options: &Options) -> Vec<Job<'a>> {
+pub(crate) fn jobs<'a>(project: &'a Project, options: &Options) -> Vec<Job<'a>> {
     let is_chosen = |chosen: &[String], name: &String| chosen.is_empty() || chosen.contains(name);
     let selected =
         project.tables.values().filter(|table| table.is_monitored() && is_chosen(&options.tables, &table.name));

@@ -13,6 +13,7 @@ mod project;
 mod report;
 mod resolve;
 mod schema;
+mod transcript;
 mod value;
 mod yaml;
 
@@ -31,5 +32,6 @@ pub use report::{
     Report, RowCounts, SampleRow, SourceFile, Status, TableReport, Why, counted, grouped,
 };
 pub use schema::json_schema;
+pub use transcript::Transcript;
 pub use value::{Age, ColumnType, Percent};
 pub use yaml::{read_yaml, to_yaml, to_yaml_line};

@@ -28,6 +28,8 @@ pub struct Config {
     pub run_time_limit: Duration,
     /// The bytes of memory that a worker may hold.
     pub run_memory_limit: Option<u64>,
+    /// The `HOST:PORT` of the scheduler whose workers judge the runs.
+    pub cluster: Option<String>,
     /// How many jobs run at once.
     pub parallel_runs: usize,
     /// Where people reach the server, if that is not where it listens.

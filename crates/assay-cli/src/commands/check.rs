@@ -23,6 +23,9 @@ pub struct RunArgs {
     /// Neither read nor record earlier runs
     #[arg(long)]
     no_history: bool,
+    /// Judge on the workers of this scheduler
+    #[arg(long, value_name = "HOST:PORT")]
+    cluster: Option<String>,
 }
 
 #[derive(Args)]
@@ -60,6 +63,7 @@ impl RunArgs {
         let project = self.selection.load()?;
         let options = self.selection.options().history(!self.no_history);
         let options = self.violations.iter().fold(options, Options::violations);
+        let options = self.cluster.iter().fold(options, Options::cluster);
         let report = watched(|control| judge(&project, options.control(control)))?;
         self.format.print(&report)?;
         Ok(report.exit_code())

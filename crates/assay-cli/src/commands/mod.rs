@@ -2,6 +2,7 @@
 
 mod ai;
 mod check;
+mod cluster;
 mod completions;
 mod explain;
 mod history;
@@ -75,6 +76,9 @@ pub enum Command {
     /// Do one task for `assay serve`
     #[command(hide = true)]
     Worker,
+    /// Start a cluster's scheduler, or one of its workers
+    #[command(subcommand)]
+    Cluster(cluster::Command),
     /// Print the JSON Schema of the project file
     Schema,
     /// Print a shell's completion script
@@ -109,6 +113,7 @@ impl Command {
             Self::Push(args) => transfer::push(args),
             Self::Export(args) => transfer::export(args),
             Self::Worker => Ok(assay_server::work()),
+            Self::Cluster(command) => cluster::run(command),
             Self::Schema => terminal::print(&assay_core::json_schema()).map(|()| 0),
             Self::Completions(args) => completions::run(args),
         }

@@ -30,6 +30,9 @@ struct ServerArgs {
     /// Stop a run that holds more memory than this, such as 4GB [default: the machine's]
     #[arg(long, value_name = "SIZE")]
     run_memory_limit: Option<ByteSize>,
+    /// Judge runs on the workers of this scheduler
+    #[arg(long, value_name = "HOST:PORT")]
+    cluster: Option<String>,
     /// How many tables run at once
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..))]
     parallel_runs: u16,
@@ -90,6 +93,7 @@ pub fn demo(args: DemoArgs, program: Vec<OsString>) -> Result<u8, Error> {
 impl ServerArgs {
     fn config(self, root: &Path, store: Option<&str>, mut program: Vec<OsString>) -> Result<Config, Error> {
         let run_time_limit = self.run_time_limit.duration().to_std().ok().filter(|limit| !limit.is_zero());
+        self.cluster.as_deref().map_or(Ok(()), assay_core::cluster::validate_address)?;
         program.push("worker".into());
         Ok(Config {
             listen: self.listen,
@@ -99,6 +103,7 @@ impl ServerArgs {
             run_time_limit: run_time_limit
                 .ok_or_else(|| Error::Usage("--run-time-limit must be more than nothing".into()))?,
             run_memory_limit: self.run_memory_limit.map(|size| size.as_u64()),
+            cluster: self.cluster,
             parallel_runs: self.parallel_runs.into(),
             public_url: self.public_url,
             new_admin: self.new_admin,

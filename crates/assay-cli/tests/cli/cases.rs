@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
+use crate::cluster::Cluster;
 use crate::support::{ASSAY, Finished, Folder, repository_files};
 
 const VIOLATIONS: &str = "out.violations.jsonl";
@@ -15,25 +16,35 @@ const EXPECT_KEYS: [&str; 9] =
 
 #[test]
 fn cases_pass_under_the_tuned_plan() {
-    run_all("tuned");
+    run_all(&["--plan", "tuned"], 1);
 }
 
 #[test]
 fn cases_pass_under_the_plain_plan() {
-    run_all("plain");
+    run_all(&["--plan", "plain"], 1);
 }
 
-fn run_all(plan: &str) {
+#[test]
+fn cases_pass_on_a_cluster() {
+    let cluster = Cluster::start(2);
+    run_all(&["--cluster", &cluster.address], 1);
+    // The plain plan shuffles every lookup, however small, and that is slow.
+    run_all(&["--cluster", &cluster.address, "--plan", "plain"], 5);
+    assert!((0..2).all(|worker| cluster.log(worker).contains("judged rows")));
+}
+
+/// Runs one case in every `step`.
+fn run_all(flags: &[&str], step: usize) {
     let only = std::env::var("ASSAY_CASE").unwrap_or_default();
     let (mut ran, mut problems) = (0, Vec::new());
     for path in repository_files("tests/cases", "toml") {
         let suite: Value = toml::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
-        for case in items(&suite["case"]) {
+        for case in items(&suite["case"]).iter().step_by(step) {
             let name = format!("{}/{}", path.file_stem().unwrap().display(), text(&case["name"]));
             if name.contains(&only) {
                 ran += 1;
                 problems
-                    .extend(run(case, &suite["files"], plan).into_iter().map(|problem| format!("{name}: {problem}")));
+                    .extend(run(case, &suite["files"], flags).into_iter().map(|problem| format!("{name}: {problem}")));
             }
         }
     }
@@ -62,7 +73,7 @@ fn assert_known_keys(map: &Value, known: &[&str]) {
     entries(map).for_each(|(key, _)| assert!(known.contains(&key), "a case has the unknown key `{key}`"));
 }
 
-fn run(case: &Value, common_files: &Value, plan: &str) -> Vec<String> {
+fn run(case: &Value, common_files: &Value, flags: &[&str]) -> Vec<String> {
     assert_known_keys(case, &CASE_KEYS);
     let content = |value: &Value| match value.as_str() {
         Some(text) => text.as_bytes().to_vec(),
@@ -76,17 +87,8 @@ fn run(case: &Value, common_files: &Value, plan: &str) -> Vec<String> {
     let done = Finished::of(
         folder
             .command(ASSAY)
-            .args([
-                "check",
-                "assay.yaml",
-                "--format",
-                "json",
-                "--violations",
-                VIOLATIONS,
-                "--no-history",
-                "--plan",
-                plan,
-            ])
+            .args(["check", "assay.yaml", "--format", "json", "--violations", VIOLATIONS, "--no-history"])
+            .args(flags)
             .args(texts(&case["args"]))
             .envs(entries(&case["env"]).map(|(name, value)| (name, text(value)))),
     );

@@ -1,6 +1,7 @@
 //! The `assay` binary, run as a user runs it.
 
 mod cases;
+mod cluster;
 mod commands;
 mod crashes;
 mod docs;

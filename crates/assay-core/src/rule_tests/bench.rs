@@ -70,7 +70,13 @@ fn build(project: &Project, rule: &Rule, test: &RuleTest, rows: &[TestRow], fold
     }
     let table = write_table(&monitored, rows, rule.column_slots(), test.columns.clone(), folder, tables.len())?;
     tables.insert(monitored, Table { checks: vec![check], aliases, ..table });
-    Ok(Project { root: folder.into(), tables, rules: IndexMap::new(), warnings: Vec::new() })
+    Ok(Project {
+        root: folder.into(),
+        tables,
+        rules: IndexMap::new(),
+        warnings: Vec::new(),
+        transcript: Default::default(),
+    })
 }
 
 fn write_table<'a>(

@@ -157,7 +157,7 @@ impl<'a> Binder<'a> {
 
     /// A plan of one row, which is run before the check concludes.
     pub fn figure(&mut self, plan: LogicalPlan) -> Result<Arc<Figure>> {
-        Ok(self.figures.push_mut(Figure::new(plan)?).clone())
+        Ok(self.figures.push_mut(Figure::new((self.context().fresh_figure(), None), plan)?).clone())
     }
 
     /// Figures over all of a view's rows. All the checks that measure one view share one scan of it.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use arrow::buffer::BooleanBuffer;
 use assay_model::Metric;
 use datafusion::logical_expr::Expr;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::Result;
@@ -77,7 +78,7 @@ impl BoundCheck {
 }
 
 /// Counts of rows.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub evaluated: u64,
     pub failed: u64,

@@ -17,5 +17,5 @@ pub(crate) use check::{
 pub(crate) use grouping::Grouping;
 pub(crate) use shared::Shared;
 pub(crate) use summary::Measures;
-pub(crate) use table::{BoundTable, Job};
+pub(crate) use table::{BoundTable, Figures, Job};
 pub(crate) use windows::Windows;

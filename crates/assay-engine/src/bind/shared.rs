@@ -20,6 +20,11 @@ impl<'a> Shared<'a> {
         Self { context, catalog, lookups: RefCell::default(), probes: RefCell::default() }
     }
 
+    /// By their ids.
+    pub fn into_probes(self) -> Vec<Arc<Probe>> {
+        self.probes.into_inner()
+    }
+
     pub(super) fn probe(&self, source: Source, nulls: NullKeys, from: &View, keys: Vec<Term>) -> Arc<Probe> {
         let lookup = known_or(
             &self.lookups,
@@ -34,7 +39,8 @@ impl<'a> Shared<'a> {
         let is_same = |known: &Probe, keys: &Vec<Term>| {
             Arc::ptr_eq(&known.lookup, &lookup) && serves(&known.from) && are_same(&known.keys, keys)
         };
-        known_or(&self.probes, keys, is_same, |keys| Probe::new(lookup.clone(), from.clone(), keys))
+        let id = self.probes.borrow().len();
+        known_or(&self.probes, keys, is_same, |keys| Probe::new(id, lookup.clone(), from.clone(), keys))
     }
 }
 

@@ -13,6 +13,7 @@ use crate::values::Term;
 use crate::values::figures::Reading;
 
 pub(super) struct Summary {
+    pub number: usize,
     pub view: View,
     draft: Mutex<Draft>,
     together: OnceLock<Result<Arc<Figure>>>,
@@ -37,6 +38,7 @@ impl Summary {
     pub fn new(view: &View) -> Arc<Self> {
         let draft = Draft { grouping: Grouping::new(view, &[]), outputs: Vec::new(), sections: Vec::new() };
         Arc::new(Self {
+            number: view.relation.context.fresh_figure(),
             view: view.clone(),
             draft: Mutex::new(draft),
             together: OnceLock::new(),
@@ -56,18 +58,24 @@ impl Summary {
     /// The plan for all its checks; none if they ask for nothing.
     pub fn figure(&self) -> Option<Arc<Figure>> {
         let draft = self.draft.lock();
-        let plan = || Figure::new(draft.grouping.plan(&draft.outputs)?);
+        let plan = || Figure::new((self.number, None), draft.grouping.plan(&draft.outputs)?);
         (!draft.outputs.is_empty()).then(|| self.together.get_or_init(plan).clone().ok())?
     }
 
     /// The plans to run after that one.
     pub fn retries(&self) -> Vec<Arc<Figure>> {
+        let is_shared = |draft: &Draft| draft.sections.len() > 1 && !draft.outputs.is_empty();
+        let has_failed = is_shared(&self.draft.lock()) && self.readings().is_err();
+        if has_failed { self.apart().iter().flatten().cloned().collect() } else { Vec::new() }
+    }
+
+    /// From now on, each check reads its own of these.
+    pub fn apart(&self) -> &[Result<Arc<Figure>>] {
         let draft = self.draft.lock();
-        if draft.sections.len() < 2 || draft.outputs.is_empty() || self.readings().is_ok() {
-            return Vec::new();
-        }
-        let plan = |section: &Range<usize>| Figure::new(draft.grouping.plan(&draft.outputs[section.clone()])?);
-        self.apart.get_or_init(|| draft.sections.iter().map(plan).collect()).iter().flatten().cloned().collect()
+        let plan = |(place, section): (usize, &Range<usize>)| {
+            Figure::new((self.number, Some(place)), draft.grouping.plan(&draft.outputs[section.clone()])?)
+        };
+        self.apart.get_or_init(|| draft.sections.iter().enumerate().map(plan).collect())
     }
 
     fn readings(&self) -> Result<Vec<Reading>> {

@@ -10,7 +10,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::summary::Summary;
 use super::{Binder, Scoped, Shared, Verdict, body};
 use crate::error::{Error, Result};
-use crate::lookup::{Executor, Figure, Probe, prepare, probes_in};
+use crate::lookup::{Executor, Figure, FigureId, Probe, prepare, probes_in};
 use crate::table::{Needs, View};
 use crate::{dqdl, sql};
 
@@ -34,8 +34,30 @@ pub(crate) struct BoundTable {
     /// The other tables that they read or tried to.
     pub references: IndexSet<String>,
     columns: IndexSet<usize>,
-    figures: Vec<Arc<Figure>>,
+    pub figures: Figures,
+    /// For each verdict that has a fallback, whether that was used.
+    pub fallbacks: Vec<bool>,
+}
+
+/// The whole-table figures that a table's checks need.
+#[derive(Clone)]
+pub(crate) struct Figures {
+    single: Vec<Arc<Figure>>,
     summaries: Vec<Arc<Summary>>,
+}
+
+impl Figures {
+    pub fn all(&self) -> Vec<Arc<Figure>> {
+        self.summaries.iter().filter_map(|summary| summary.figure()).chain(self.single.iter().cloned()).collect()
+    }
+
+    pub fn find(&self, id: FigureId) -> Option<Arc<Figure>> {
+        match (self.summaries.iter().find(|summary| summary.number == id.0), id.1) {
+            (Some(summary), None) => summary.figure(),
+            (Some(summary), Some(section)) => summary.apart().get(section)?.clone().ok(),
+            (None, _) => self.single.iter().find(|figure| figure.id == id).cloned(),
+        }
+    }
 }
 
 pub(crate) struct Entry {
@@ -81,7 +103,15 @@ impl<'a> Job<'a> {
         let mut entries: Vec<_> = self.checks.iter().map(|check| entry(&|binder| body::bind(check, binder))).collect();
         entries.extend(self.analyzers.iter().map(|analyzer| entry(&|binder| dqdl::bind_analyzer(analyzer, binder))));
         let Binder { view, columns, references, figures, summaries, .. } = binder;
-        Ok(BoundTable { view, filter_reads_sensitive, entries, references, columns, figures, summaries })
+        Ok(BoundTable {
+            view,
+            filter_reads_sensitive,
+            entries,
+            references,
+            columns,
+            figures: Figures { single: figures, summaries },
+            fallbacks: Vec::new(),
+        })
     }
 }
 
@@ -89,15 +119,18 @@ impl BoundTable {
     /// Builds the lookups and figures, and settles which verdicts need their fallbacks.
     pub fn prepare(&mut self, executor: &Executor) -> Result<(), Error> {
         self.view.relation.expect(&Vec::from_iter(self.columns.iter().copied()));
-        prepare(&self.probes(), &self.figures(), executor);
-        self.entries.iter_mut().flat_map(|entry| &mut entry.bound).for_each(settle);
-        let retries: Vec<_> = self.summaries.iter().flat_map(|summary| summary.retries()).collect();
+        prepare(&self.probes(), &self.figures.all(), executor);
+        let mut fallbacks = Vec::new();
+        self.settle(&mut |probes| *fallbacks.push_mut(!probes.iter().all(|probe| probe.lookup.has_unique_keys())));
+        self.fallbacks = fallbacks;
+        let retries: Vec<_> = self.figures.summaries.iter().flat_map(|summary| summary.retries()).collect();
         prepare(&self.probes(), &retries, executor);
         self.view.relation.context.options.control.proceed()
     }
 
-    pub fn figures(&self) -> Vec<Arc<Figure>> {
-        self.summaries.iter().filter_map(|summary| summary.figure()).chain(self.figures.iter().cloned()).collect()
+    /// Asks of each verdict that has a fallback whether to use it, given the probes whose keys must not repeat.
+    pub fn settle(&mut self, falls_back: &mut dyn FnMut(&[Arc<Probe>]) -> bool) {
+        self.entries.iter_mut().flat_map(|entry| &mut entry.bound).for_each(|scoped| settle(scoped, falls_back));
     }
 
     pub fn probes(&self) -> Vec<Arc<Probe>> {
@@ -115,11 +148,11 @@ fn gather<'a>(scoped: &'a Scoped, expressions: &mut Vec<&'a Expr>) {
     scoped.check.operands.iter().flatten().for_each(|operand| gather(operand, expressions));
 }
 
-fn settle(scoped: &mut Scoped) {
+fn settle(scoped: &mut Scoped, falls_back: &mut dyn FnMut(&[Arc<Probe>]) -> bool) {
     if let Some(fallback) = scoped.check.fallback.take()
-        && !fallback.unless_unique.iter().all(|probe| probe.lookup.has_unique_keys())
+        && falls_back(&fallback.unless_unique)
     {
         scoped.check.verdict = Verdict::Rows(fallback.verdict);
     }
-    scoped.check.operands.iter_mut().flatten().for_each(settle);
+    scoped.check.operands.iter_mut().flatten().for_each(|operand| settle(operand, falls_back));
 }

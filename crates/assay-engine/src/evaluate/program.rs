@@ -65,6 +65,10 @@ impl Program {
         &self.columns
     }
 
+    pub fn probes(&self) -> impl Iterator<Item = &Arc<Probe>> {
+        self.probes.iter().map(|(probe, _)| probe)
+    }
+
     /// A column's place in each batch.
     pub fn slot(&mut self, column: usize) -> usize {
         let (slot, is_new) = self.slots.insert_full(column);

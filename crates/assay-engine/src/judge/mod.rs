@@ -2,6 +2,7 @@
 
 mod conclude;
 mod evidence;
+mod lanes;
 mod pass;
 mod report;
 mod rows;
@@ -9,6 +10,8 @@ mod units;
 mod why;
 
 pub use evidence::Violations;
+pub(crate) use lanes::judge_lane;
 pub use report::Judged;
 pub(crate) use report::judge_table;
 pub use rows::{Fate, JudgedRows};
+pub(crate) use units::Units;

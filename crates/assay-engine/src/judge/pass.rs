@@ -7,21 +7,27 @@ use arrow::buffer::BooleanBuffer;
 use assay_io::BATCH_ROWS;
 use parking_lot::Mutex;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::evidence::Violations;
 use super::units::{Test, Unit, Units};
 use super::why::Causes;
 use crate::bind::Tally;
+use crate::cluster::Task;
 use crate::error::{Error, Result};
 use crate::evaluate::{Evaluator, Rows, true_rows};
+use crate::spill::Shelf;
 use crate::table::RowSet;
 
 pub(super) struct Pass {
     pub parts: Vec<PartOutcomes>,
     /// By unit.
     pub causes: Vec<Mutex<Causes>>,
+    /// The evidence, if workers gathered it.
+    pub sent_evidence: Option<Shelf>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct PartOutcomes {
     pub staged: u64,
     /// By batch, the rows that the table's filter keeps.
@@ -29,10 +35,11 @@ pub(super) struct PartOutcomes {
     /// By unit.
     pub units: Vec<UnitOutcomes>,
     /// `None` if it didn't fit in memory, and must be read again when it is wanted.
+    #[serde(skip)]
     pub evidence: Option<Vec<Violations>>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct UnitOutcomes {
     pub tally: Tally,
     pub error: Option<Error>,
@@ -40,7 +47,7 @@ pub(super) struct UnitOutcomes {
     pub batches: Vec<Marks>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Marks {
     pub evaluated: RowSet,
     pub failed: RowSet,
@@ -49,9 +56,16 @@ pub(super) struct Marks {
 
 impl Pass {
     /// Fails only if the table can't be read or filtered.
-    pub fn run(units: &mut Units) -> Result<Self> {
+    /// `table` and `fallbacks` let a worker compile the same units.
+    pub fn run(units: &mut Units, table: usize, fallbacks: &[bool]) -> Result<Self> {
         loop {
-            let pass = Self::run_once(units)?;
+            let pass = match units.view.relation.context.driver() {
+                Some(driver) => {
+                    let broken = (0..units.units.len()).filter(|&unit| units.units[unit].is_err()).collect();
+                    Self::run_on(driver, units, Task::Judge { table, fallbacks: fallbacks.to_vec(), broken })?
+                }
+                None => Self::run_once(units)?,
+            };
             // Rows that an operand marked before it broke may have marked its composite's, so those are judged again.
             let broken: Vec<_> = units
                 .units
@@ -74,22 +88,28 @@ impl Pass {
     }
 
     fn run_once(units: &Units) -> Result<Self> {
-        let causes: Vec<_> = units.units.iter().map(|_| Mutex::default()).collect();
-        let judge = Judge { units, causes: &causes, evidence_bytes: AtomicUsize::new(0) };
+        let judge = Judge::new(units, &[]);
         let parts = (0..units.view.relation.table.parts().len()).into_par_iter().with_max_len(1);
         let parts: Vec<_> = parts.map(|part| judge.part(part)).collect();
-        Ok(Self { parts: parts.into_iter().collect::<Result<_>>()?, causes })
+        Ok(Self { parts: parts.into_iter().collect::<Result<_>>()?, causes: judge.causes, sent_evidence: None })
     }
 }
 
-struct Judge<'a> {
+pub(super) struct Judge<'a> {
     units: &'a Units,
-    causes: &'a [Mutex<Causes>],
+    /// Units to leave out, in rising order.
+    broken: &'a [usize],
+    pub causes: Vec<Mutex<Causes>>,
     evidence_bytes: AtomicUsize,
 }
 
-impl Judge<'_> {
-    fn part(&self, part: usize) -> Result<PartOutcomes> {
+impl<'a> Judge<'a> {
+    pub fn new(units: &'a Units, broken: &'a [usize]) -> Self {
+        let causes = units.units.iter().map(|_| Mutex::default()).collect();
+        Self { units, broken, causes, evidence_bytes: AtomicUsize::new(0) }
+    }
+
+    pub fn part(&self, part: usize) -> Result<PartOutcomes> {
         let Units { view, program, table_filters, units, .. } = self.units;
         let (control, length) = (&view.relation.context.options.control, view.relation.table.parts()[part].rows);
         let mut outcomes = PartOutcomes {
@@ -127,7 +147,10 @@ impl Judge<'_> {
     ) {
         let mut scopes: Vec<Option<Result<Option<BooleanBuffer>>>> = vec![None; self.units.scopes.len()];
         for (place, unit) in self.units.units.iter().enumerate() {
-            let (Ok(unit), None) = (unit, &outcomes.units[place].error) else { continue };
+            let (Ok(unit), None, Err(_)) = (unit, &outcomes.units[place].error, self.broken.binary_search(&place))
+            else {
+                continue;
+            };
             let scope = &self.units.scopes[unit.scope];
             let applies = scopes[unit.scope].get_or_insert_with(|| evaluator.narrow(kept.clone(), scope, rows)).clone();
             let judged = applies.and_then(|applies| {

@@ -22,12 +22,18 @@ pub struct Judged {
     pub rows: Option<JudgedRows>,
 }
 
-pub(crate) fn judge_table(job: &Job, mut bound: BoundTable, executor: &Executor) -> Result<(TableReport, JudgedRows)> {
+/// `number` is the table's place in the run.
+pub(crate) fn judge_table(
+    number: usize,
+    job: &Job,
+    mut bound: BoundTable,
+    executor: &Executor,
+) -> Result<(TableReport, JudgedRows)> {
     bound.prepare(executor)?;
-    let filter_is_sensitive = bound.filter_reads_sensitive;
+    let (filter_is_sensitive, fallbacks) = (bound.filter_reads_sensitive, bound.fallbacks.clone());
     let sensitive: Vec<_> = bound.entries.iter().map(|entry| entry.reads_sensitive).collect();
     let mut units = Units::compile(job, bound).map_err(|error| error.in_table_filter(filter_is_sensitive))?;
-    let pass = Pass::run(&mut units).map_err(|error| error.in_table_filter(filter_is_sensitive))?;
+    let pass = Pass::run(&mut units, number, &fallbacks).map_err(|error| error.in_table_filter(filter_is_sensitive))?;
     let table = units.view.relation.table.clone();
 
     let (mut checks, mut standings, mut metrics, mut hints) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -53,7 +59,7 @@ pub(crate) fn judge_table(job: &Job, mut bound: BoundTable, executor: &Executor)
     let mut seen = IndexSet::new();
     metrics.retain(|metric| seen.insert(metric.name.clone()));
 
-    let rows = JudgedRows { units, parts: pass.parts, standings };
+    let rows = JudgedRows { units, parts: pass.parts, sent_evidence: pass.sent_evidence, standings };
     let mut report = TableReport::decide(job.table, count_rows(&rows), checks);
     report.hints = table.hints().iter().cloned().chain(absent_columns(job.table, table.names())).chain(hints).collect();
     report.metrics = metrics;

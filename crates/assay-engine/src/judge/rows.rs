@@ -6,17 +6,20 @@ use arrow::buffer::BooleanBuffer;
 use assay_io::{BATCH_ROWS, Table};
 
 use super::evidence::Violations;
+use super::lanes::sent_evidence;
 use super::pass::{Marks, PartOutcomes};
 use super::units::Units;
 use crate::bind::TableVerdict;
 use crate::error::{Error, Result};
 use crate::evaluate::{Evaluator, Rows};
+use crate::spill::Shelf;
 use crate::table::{RowSet, TableRows};
 
 /// A table's rows with their outcomes. Batches are those of [`Table::read`].
 pub struct JudgedRows {
     pub(super) units: Units,
     pub(super) parts: Vec<PartOutcomes>,
+    pub(super) sent_evidence: Option<Shelf>,
     /// By the checks' places in the report; `None` for an error, which marks no row.
     pub(super) standings: Vec<Option<Standing>>,
 }
@@ -91,6 +94,11 @@ impl JudgedRows {
     }
 
     fn read_evidence(&self, part: usize) -> Box<dyn Iterator<Item = Result<Violations>> + '_> {
+        if let Some(sent) = &self.sent_evidence {
+            let names_rows = |check: usize| self.standings[check].is_some_and(|it| it.table == TableVerdict::Passed);
+            let found = sent_evidence(sent, part);
+            return Box::new(found.filter(move |found| found.as_ref().map_or(true, |found| names_rows(found.check))));
+        }
         let Units { view, program, units, .. } = &self.units;
         let batches = match view.relation.read(part, program.columns()) {
             Ok(batches) => batches,

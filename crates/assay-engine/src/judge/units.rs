@@ -12,17 +12,17 @@ use crate::error::Result;
 use crate::evaluate::{Node, Program};
 use crate::table::View;
 
-pub(super) struct Units {
-    pub view: View,
-    pub program: Arc<Program>,
-    pub table_filters: Vec<Node>,
+pub(crate) struct Units {
+    pub(super) view: View,
+    pub(super) program: Arc<Program>,
+    pub(super) table_filters: Vec<Node>,
     /// Each different list of checks' filters, so that it is evaluated once for a batch.
-    pub scopes: Vec<Vec<Node>>,
+    pub(super) scopes: Vec<Vec<Node>>,
     /// Operands come before whatever uses them.
-    pub units: Vec<Result<Unit>>,
+    pub(super) units: Vec<Result<Unit>>,
     /// For each of the table's entries, its unit.
-    pub tops: Vec<usize>,
-    pub key: Vec<Witness>,
+    pub(super) tops: Vec<usize>,
+    pub(super) key: Vec<Witness>,
 }
 
 /// A check or an operand.

@@ -3,6 +3,7 @@
 use arrow::array::{Array, StringViewArray};
 use assay_model::{BadValue, SampleRow, SourceFile, Why, grouped};
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::evidence::Violations;
 use super::units::Evidence;
@@ -18,6 +19,7 @@ const MOST_CHARACTERS: usize = 200;
 type Place = (usize, u64);
 
 /// It comes out the same in whatever order batches are added.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Causes {
     /// By the values' bytes. `None` once there are too many.
     values: Option<HashMap<Vec<u8>, (Place, BadValue)>>,
@@ -86,6 +88,24 @@ impl Causes {
                 return;
             }
         }
+    }
+
+    /// Adds those of other rows.
+    pub fn merge(&mut self, other: Self) {
+        self.samples.extend(other.samples);
+        self.samples.sort_by_key(|(place, ..)| *place);
+        self.samples.truncate(SAMPLES);
+        self.values = self.values.take().zip(other.values).and_then(|(mut values, more)| {
+            for (bytes, (place, value)) in more {
+                let (first, known) =
+                    values.entry(bytes).or_insert_with(|| (place, BadValue { rows: 0, ..value.clone() }));
+                known.rows += value.rows;
+                if place < *first {
+                    (*first, known.detail) = (place, value.detail);
+                }
+            }
+            (values.len() <= MOST_DISTINCT).then_some(values)
+        });
     }
 
     pub fn why(self, evidence: &Evidence, files: &[SourceFile]) -> Why {

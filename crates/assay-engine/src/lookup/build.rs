@@ -13,8 +13,9 @@ use super::bucket::Bucket;
 use super::by_row::ByRow;
 use super::index::Index;
 use super::scatter::Scatter;
+use super::shuffle::Elsewhere;
 use super::slab::put_by_part;
-use super::{Executor, Lookup, Source, duplicates};
+use super::{Executor, Lookup, MOST_BUCKETS, Source, duplicates};
 use crate::error::{Error, Result};
 use crate::spill::{Room, Shelf, piece, weight};
 use crate::table::{Scan, Selected};
@@ -23,7 +24,6 @@ use crate::values::Term;
 /// Buckets of this size are quick to probe, so they are no larger until there are many.
 const QUICK_BUCKET_BYTES: usize = 16 << 20;
 const MOST_QUICK_BUCKETS: usize = 128;
-const MOST_BUCKETS: usize = 16_384;
 
 pub(super) struct Built {
     /// Those after the keys, if the rows are in memory.
@@ -31,7 +31,8 @@ pub(super) struct Built {
     /// A plan's rows, if they aren't.
     pub overflow: Shelf,
     pub finder: Finder,
-    _room: Option<Room>,
+    /// Its share of the budget.
+    pub _room: Option<Room>,
 }
 
 pub(super) enum Finder {
@@ -47,11 +48,14 @@ pub(super) enum Finder {
     },
     /// The partners of each part's rows.
     ByPart(Shelf),
+    /// On a cluster.
+    Elsewhere(Elsewhere),
 }
 
 /// What came of trying to hold a lookup in memory.
 pub(super) enum Attempt {
-    Held(Box<Built>),
+    /// With the bytes that it took at its peak.
+    Held(Box<Built>, usize),
     /// It would take about this many bytes.
     TooLarge(usize),
 }
@@ -137,7 +141,7 @@ impl Lookup {
 
     pub(super) fn build_from_scan(&self, scan: &Scan) -> Result<Built> {
         let count = match self.try_to_hold(scan, self.context.lookup_memory.room())? {
-            Attempt::Held(built) => return Ok(*built),
+            Attempt::Held(built, _) => return Ok(*built),
             Attempt::TooLarge(bytes) => self.buckets_for(bytes),
         };
         let shelf = self.scatter(&self.rows_to_scatter(scan), count)?;
@@ -189,7 +193,7 @@ impl Lookup {
         let Forecast { room, whole, .. } = forecast.into_inner();
         let Some(room) = room else { return Ok(Attempt::TooLarge(whole)) };
         let batches = parts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten();
-        self.hold_batches(batches, room).map(|built| Attempt::Held(Box::new(built)))
+        self.hold_batches(batches, room).map(|built| Attempt::Held(Box::new(built), whole))
     }
 
     fn hold_batches(&self, batches: impl Iterator<Item = Selected>, mut room: Room) -> Result<Built> {

@@ -62,7 +62,7 @@ pub(crate) struct Lookup {
     pub(super) context: Arc<Context>,
     /// What is fetched from the partners of [`Source::Rows`]. It grows as checks are bound.
     pub(super) fetched: Mutex<Vec<Term>>,
-    built: OnceLock<Result<Built>>,
+    pub(super) built: OnceLock<Result<Built>>,
 }
 
 impl Lookup {
@@ -90,7 +90,10 @@ impl Lookup {
 
     /// Whether it was built, and is too large for memory.
     pub(super) fn is_spilled(&self) -> bool {
-        matches!(self.built.get(), Some(Ok(Built { finder: Finder::Buckets { .. } | Finder::ByPart(_), .. })))
+        match self.built.get().and_then(|built| built.as_ref().ok()).map(|built| &built.finder) {
+            Some(Finder::Elsewhere(known)) => known.buckets.is_some(),
+            finder => matches!(finder, Some(Finder::Buckets { .. } | Finder::ByPart(_))),
+        }
     }
 
     /// Whether it was built, and a key stands for one row.
@@ -99,6 +102,9 @@ impl Lookup {
             (Source::Rows { .. }, Ok(Built { finder: Finder::Index(index), .. })) => index.is_unique(),
             (Source::Rows { .. }, Ok(Built { finder: Finder::Buckets { has_unique_keys, .. }, .. })) => {
                 has_unique_keys.load(Relaxed)
+            }
+            (Source::Rows { .. }, Ok(Built { finder: Finder::Elsewhere(known), .. })) => {
+                self.has_unique_keys_elsewhere(known)
             }
             (Source::Rows { .. }, _) => false,
             _ => true,
@@ -126,18 +132,39 @@ impl Lookup {
     /// Plans the reading; it gives the scans to announce, and the work to do.
     pub(super) fn plan<'a>(&'a self, executor: &'a Executor) -> (Vec<Scan>, Box<dyn FnOnce() + Send + 'a>) {
         let finish = move |built| drop(self.built.set(built));
-        if let Source::Rows { view, keys } | Source::Duplicates { view, keys } = &self.source
-            && self.context.is_tuned()
-        {
-            let scan = numbered(view, keys.iter().chain(self.fetched.lock().iter()));
-            return (vec![scan.clone()], Box::new(move || finish(self.build_from_scan(&scan))));
+        if let Ok(scan) = self.scan() {
+            let scans = vec![scan.clone()];
+            let build = move || match self.context.driver() {
+                Some(driver) => self.place(driver, Ok(vec![scan])),
+                None => self.build_from_scan(&scan),
+            };
+            return (scans, Box::new(move || finish(build())));
         }
         let plan = self.logical_plan().and_then(|plan| executor.optimize(&plan));
         let scans = plan.as_ref().map(Scan::all_in).unwrap_or_default();
-        (scans, Box::new(move || finish(plan.and_then(|plan| self.build_from_plan(&plan, executor)))))
+        let build = move || match self.context.driver() {
+            Some(driver) => self.place(driver, plan.map(|plan| Scan::all_in(&plan))),
+            None => self.build_from_plan(&plan?, executor),
+        };
+        (scans, Box::new(move || finish(build())))
     }
 
-    fn logical_plan(&self) -> Result<LogicalPlan> {
+    /// Whether it is built straight from a table's rows, and not by a plan.
+    pub(super) fn is_scanned(&self) -> bool {
+        self.context.is_tuned() && matches!(self.source, Source::Rows { .. } | Source::Duplicates { .. })
+    }
+
+    /// Its keys, and then what is fetched.
+    pub(super) fn scan(&self) -> Result<Scan> {
+        match &self.source {
+            Source::Rows { view, keys } | Source::Duplicates { view, keys } if self.is_scanned() => {
+                Ok(numbered(view, keys.iter().chain(self.fetched.lock().iter())))
+            }
+            _ => Err(Error::rule("a lookup that needs a plan was scanned")),
+        }
+    }
+
+    pub(crate) fn logical_plan(&self) -> Result<LogicalPlan> {
         let plan = match &self.source {
             Source::Keyed { plan, .. } => return Ok(plan.clone()),
             Source::PerRow { plan, .. } => {

@@ -9,16 +9,17 @@ use arrow::datatypes::SchemaRef;
 use datafusion::execution::disk_manager::DiskManagerBuilder;
 use datafusion::execution::memory_pool::{FairSpillPool, MemoryPool};
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
-use datafusion::execution::{SessionState, SessionStateBuilder, TaskContext};
+use datafusion::execution::{SendableRecordBatchStream, SessionState, SessionStateBuilder, TaskContext};
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
-use datafusion::physical_plan::execute_stream;
+use datafusion::physical_plan::{ExecutionPlan, execute_stream};
 use datafusion::prelude::SessionConfig;
 use futures::TryStreamExt;
 use parking_lot::RwLock;
 use tokio::runtime::Runtime;
 
 use crate::STACK_BYTES;
+use crate::cluster::Lane;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::spill::{PlanFiles, stream_windows};
@@ -28,7 +29,7 @@ const CANCEL_POLL: Duration = Duration::from_millis(50);
 const FRUGAL_BATCH_ROWS: usize = 512;
 
 pub(crate) struct Executor {
-    context: Arc<Context>,
+    pub(super) context: Arc<Context>,
     /// By [`Manner`].
     sessions: [OnceLock<SessionState>; 2],
     /// The memory of the plans that run side by side. A frugal one locks them out.
@@ -51,7 +52,7 @@ impl Executor {
         Self { context: context.clone(), sessions, shared_memory: RwLock::new(memory), runtime }
     }
 
-    pub(super) fn optimize(&self, plan: &LogicalPlan) -> Result<LogicalPlan> {
+    pub fn optimize(&self, plan: &LogicalPlan) -> Result<LogicalPlan> {
         Ok(self.session(Manner::Quick).optimize(plan)?)
     }
 
@@ -71,17 +72,19 @@ impl Executor {
         start: impl Fn() -> T,
         add: impl Fn(&mut T, RecordBatch) -> Result<()>,
     ) -> Result<(SchemaRef, T)> {
+        self.attempt(async |setting: Setting<'_>| {
+            let (mut sum, mut batches) = (start(), setting.execute(setting.plan(plan).await?)?);
+            while let Some(batch) = batches.try_next().await? {
+                add(&mut sum, batch)?;
+            }
+            Ok((batches.schema(), sum))
+        })
+    }
+
+    /// Does the work beside other plans, and again alone if it runs out of memory.
+    pub(super) fn attempt<T>(&self, work: impl AsyncFn(Setting) -> Result<T>) -> Result<T> {
         let attempt = |manner, memory: &Arc<dyn MemoryPool>| {
-            let session = self.session(manner);
-            self.block_on(async {
-                let physical = stream_windows(session.query_planner().create_physical_plan(plan, session).await?)?;
-                let (mut sum, schema) = (start(), physical.schema());
-                let mut batches = execute_stream(physical, task_context(session, memory)?)?;
-                while let Some(batch) = batches.try_next().await? {
-                    add(&mut sum, batch)?;
-                }
-                Ok((schema, sum))
-            })
+            self.block_on(work(Setting { session: self.session(manner), memory }))
         };
         let quick = attempt(Manner::Quick, &self.shared_memory.read());
         if !matches!(quick, Err(Error::Memory)) {
@@ -107,14 +110,17 @@ impl Executor {
 
     fn session(&self, manner: Manner) -> &SessionState {
         self.sessions[manner as usize].get_or_init(|| {
+            // Workers plan alike in both manners, whatever their machines, as they exchange a plan's fragments.
+            let hashes = manner == Manner::Quick && !self.context.is_worker;
             // With one partition DataFusion always joins by hash.
-            let partitions = if manner == Manner::Quick { rayon::current_num_threads() } else { 2 };
+            let partitions = if hashes { rayon::current_num_threads() } else { 2 };
             let mut config = SessionConfig::new().with_target_partitions(partitions);
             if manner == Manner::Frugal {
                 config = config.with_batch_size(FRUGAL_BATCH_ROWS);
             }
             let options = config.options_mut();
-            options.optimizer.prefer_hash_join = manner == Manner::Quick;
+            options.optimizer.prefer_hash_join = hashes;
+            options.optimizer.enable_round_robin_repartition = hashes;
             let merge_bytes = &mut options.execution.sort_spill_reservation_bytes;
             *merge_bytes = (self.context.options.tuning.plan_bytes / partitions / 32).min(*merge_bytes);
             // Our scans can't use filters, so working them out would be wasted.
@@ -140,11 +146,28 @@ impl Executor {
     }
 }
 
-/// Each plan has spill files of its own, which go when it ends.
-fn task_context(session: &SessionState, memory: &Arc<dyn MemoryPool>) -> Result<Arc<TaskContext>> {
-    let files = DiskManagerBuilder::default().with_temp_file_factory(Arc::new(PlanFiles::default()));
-    let resources = RuntimeEnvBuilder::new().with_memory_pool(memory.clone()).with_disk_manager_builder(files);
-    Ok(Arc::new(TaskContext::from(session).with_runtime(resources.build_arc()?)))
+/// What one attempt at a plan may use.
+pub(super) struct Setting<'a> {
+    session: &'a SessionState,
+    memory: &'a Arc<dyn MemoryPool>,
+}
+
+impl Setting<'_> {
+    pub async fn plan(&self, plan: &LogicalPlan) -> Result<Arc<dyn ExecutionPlan>> {
+        Ok(self.session.query_planner().create_physical_plan(plan, self.session).await?)
+    }
+
+    pub fn execute(&self, plan: Arc<dyn ExecutionPlan>) -> Result<SendableRecordBatchStream> {
+        Ok(execute_stream(stream_windows(plan)?, Arc::new(self.context(None)?))?)
+    }
+
+    /// Each has spill files of its own, which go with it.
+    pub fn context(&self, lane: Option<Lane>) -> Result<TaskContext> {
+        let files = DiskManagerBuilder::default().with_temp_file_factory(Arc::new(PlanFiles::default()));
+        let resources = RuntimeEnvBuilder::new().with_memory_pool(self.memory.clone()).with_disk_manager_builder(files);
+        let config = lane.map(Arc::new).into_iter().fold(self.session.config().clone(), SessionConfig::with_extension);
+        Ok(TaskContext::from(self.session).with_session_config(config).with_runtime(resources.build_arc()?))
+    }
 }
 
 impl Drop for Executor {

@@ -7,6 +7,7 @@ mod definition;
 mod duplicates;
 mod executor;
 mod figure;
+mod fragments;
 mod hashed;
 mod index;
 mod key_bytes;
@@ -15,11 +16,15 @@ mod prefetch;
 mod prepare;
 mod probe;
 mod scatter;
+mod shuffle;
 mod slab;
 
 pub(crate) use definition::{Lookup, NullKeys, Source};
 pub(crate) use executor::Executor;
-pub(crate) use figure::Figure;
+pub(crate) use figure::{Figure, FigureId};
 pub(crate) use prepare::prepare;
 pub(crate) use probe::{Matches, Probe, fetched, probes_in};
+pub(crate) use shuffle::find_repeats;
 pub(crate) use slab::Slab;
+
+const MOST_BUCKETS: usize = 16_384;

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use arrow::array::{ArrayRef, AsArray, BooleanArray, RecordBatch, UInt32Array};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
@@ -14,12 +14,14 @@ use datafusion::datasource::{MemTable, provider_as_source};
 use datafusion::logical_expr::{
     ColumnarValue, Expr, LogicalPlanBuilder, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility, ident,
 };
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::bucket::Bucket;
 use super::build::Finder;
 use super::by_row::ByRow;
 use super::definition::with_row_id;
+use super::shuffle::Delivery;
 use super::slab::part_of;
 use super::{Executor, Lookup, Slab, Source};
 use crate::error::{Error, Result};
@@ -44,6 +46,8 @@ impl Matches {
 
 #[derive(Debug)]
 pub(crate) struct Probe {
+    /// Its place among the run's.
+    pub id: usize,
     pub lookup: Arc<Lookup>,
     /// The table that probes, with every row that the run reads.
     pub from: View,
@@ -52,11 +56,13 @@ pub(crate) struct Probe {
     joined: OnceLock<Result<ByRow>>,
     /// What each part's rows found in a lookup's buckets.
     met: OnceLock<Result<Shelf>>,
+    /// The same on a worker, for the lanes that are running.
+    pub(super) deliveries: Mutex<Vec<Weak<Delivery>>>,
 }
 
 impl Probe {
-    pub fn new(lookup: Arc<Lookup>, from: View, keys: Vec<Term>) -> Self {
-        Self { lookup, from, keys, joined: OnceLock::new(), met: OnceLock::new() }
+    pub fn new(id: usize, lookup: Arc<Lookup>, from: View, keys: Vec<Term>) -> Self {
+        Self { id, lookup, from, keys, deliveries: Mutex::default(), joined: OnceLock::new(), met: OnceLock::new() }
     }
 
     /// Whether the row has a partner. Never NULL.
@@ -97,13 +103,15 @@ impl Probe {
 
     /// The partners of the part that has this row.
     pub fn by_part(&self, row: u64) -> Result<Slab> {
-        let shelf = match (&self.lookup.built()?.finder, self.met.get()) {
+        let table = &self.from.relation.table;
+        let part = part_of(table, row);
+        let delivery = self.deliveries.lock().iter().filter_map(Weak::upgrade).find(|delivery| delivery.lane.has(part));
+        let shelf = match (&self.lookup.built()?.finder, delivery.as_ref().map(|it| &it.partners).or(self.met.get())) {
             (Finder::ByPart(shelf), _) => shelf,
             (_, Some(met)) => met.as_ref().map_err(Error::clone)?,
             _ => return Err(Error::rule("a lookup was used before it was joined")),
         };
-        let table = &self.from.relation.table;
-        Slab::read(shelf, table, part_of(table, row), &self.lookup.types())
+        Slab::read(shelf, table, part, &self.lookup.types())
     }
 
     pub fn by_row(&self) -> Result<&ByRow> {

@@ -22,7 +22,7 @@ pub(crate) struct Shelf(Mutex<Contents>);
 
 #[derive(Default)]
 struct Contents {
-    slots: HashMap<usize, Vec<Stored>>,
+    slots: HashMap<usize, Vec<(u64, Stored)>>,
     bytes: usize,
     file: Option<File>,
 }
@@ -34,20 +34,33 @@ enum Stored {
 
 impl Shelf {
     pub fn put(&self, slot: usize, piece: &[u8]) -> Result<()> {
+        self.put_ranked(slot, 0, piece)
+    }
+
+    /// Puts a piece that [`sort`](Self::sort) will order by its rank.
+    pub fn put_ranked(&self, slot: usize, rank: u64, piece: &[u8]) -> Result<()> {
         let mut contents = self.0.lock();
         contents.bytes += piece.len();
         let stored = match contents.bytes {
             ..=BYTES_IN_MEMORY => Stored::InMemory(piece.into()),
             _ => contents.write(piece).map_err(failed)?,
         };
-        contents.slots.entry(slot).or_default().push(stored);
+        contents.slots.entry(slot).or_default().push((rank, stored));
         Ok(())
+    }
+
+    pub fn sort(&mut self) {
+        self.0.get_mut().slots.values_mut().for_each(|pieces| pieces.sort_by_key(|(rank, _)| *rank));
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.lock().bytes
     }
 
     /// The nth piece that was put in a slot.
     pub fn get(&self, slot: usize, nth: usize) -> Option<Result<Vec<u8>>> {
         let mut contents = self.0.lock();
-        Some(match *contents.slots.get(&slot)?.get(nth)? {
+        Some(match contents.slots.get(&slot)?.get(nth)?.1 {
             Stored::InMemory(ref piece) => Ok(piece.to_vec()),
             Stored::OnDisk { offset, length } => contents.read(offset, length).map_err(failed),
         })
@@ -91,6 +104,6 @@ fn failed(cause: io::Error) -> Error {
 
 impl fmt::Debug for Shelf {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a shelf of {} bytes", self.0.lock().bytes)
+        write!(f, "a shelf of {} bytes", self.bytes())
     }
 }

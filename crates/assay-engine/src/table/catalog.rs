@@ -147,6 +147,10 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
+    pub fn relations(&self) -> impl Iterator<Item = (&String, &Result<Arc<Relation>>)> {
+        self.relations.iter()
+    }
+
     pub fn get(&self, table: &str) -> Result<Arc<Relation>> {
         self.relations.get(table).cloned().unwrap_or_else(|| Err(Error::rule(format!("there is no table `{table}`"))))
     }

@@ -2,19 +2,36 @@
 
 use arrow::array::{BooleanBufferBuilder, UInt32Array};
 use arrow::buffer::BooleanBuffer;
+use serde::{Deserialize, Serialize};
 
 /// Some rows of one batch.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) enum RowSet {
     #[default]
     Empty,
     Full,
     Few(Box<[u16]>),
-    Many(BooleanBuffer),
+    Many(#[serde(with = "as_bytes")] BooleanBuffer),
 }
 
 /// Some rows of a table, by part and batch.
 pub(crate) type TableRows = Vec<Vec<RowSet>>;
+
+mod as_bytes {
+    use arrow::buffer::BooleanBuffer;
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(bits: &BooleanBuffer, to: S) -> Result<S::Ok, S::Error> {
+        (bits.len(), bits.sliced().as_slice()).serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<BooleanBuffer, D::Error> {
+        let (length, bytes) = <(usize, Vec<u8>)>::deserialize(from)?;
+        let bits = (length <= 8 * bytes.len()).then(|| BooleanBuffer::new(bytes.into(), 0, length));
+        bits.ok_or_else(|| D::Error::custom("too few bits"))
+    }
+}
 
 impl RowSet {
     pub fn of(bits: &BooleanBuffer) -> Self {

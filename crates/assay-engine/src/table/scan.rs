@@ -2,6 +2,7 @@
 //!
 //! The view's filters run inside the scan, where no optimiser can move a rule's conversions ahead of them.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ use datafusion::physical_plan::{DisplayFormatType, ExecutionPlan, Partitioning};
 use super::View;
 use super::subtotals::{Role, subtotal};
 use super::view::Selection;
+use crate::cluster::Lane;
 use crate::error::Result;
 use crate::spill::piece::compact;
 use crate::values::Term;
@@ -119,6 +121,11 @@ struct Reader {
     partitions: usize,
 }
 
+/// Whether a node reads a table. Given a [`Lane`] in its task's settings, any partition of it reads that lane's parts.
+pub(crate) fn is_scan(node: &Arc<dyn ExecutionPlan>) -> bool {
+    node.downcast_ref::<DataSourceExec>().is_some_and(|node| (node.data_source().as_ref() as &dyn Any).is::<Reader>())
+}
+
 impl fmt::Debug for Reader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.scan.view)
@@ -126,7 +133,7 @@ impl fmt::Debug for Reader {
 }
 
 /// The pieces are copies, as DataFusion charges a slice for all the text that it points into.
-fn split(batch: DataFusionResult<RecordBatch>, most_rows: usize) -> Vec<DataFusionResult<RecordBatch>> {
+pub(crate) fn split(batch: DataFusionResult<RecordBatch>, most_rows: usize) -> Vec<DataFusionResult<RecordBatch>> {
     match batch {
         Ok(batch) if most_rows < BATCH_ROWS && batch.num_columns() > 0 => {
             let slice = |start| batch.slice(start, most_rows.min(batch.num_rows() - start));
@@ -141,7 +148,9 @@ fn split(batch: DataFusionResult<RecordBatch>, most_rows: usize) -> Vec<DataFusi
 impl DataSource for Reader {
     fn open(&self, partition: usize, context: Arc<TaskContext>) -> DataFusionResult<SendableRecordBatchStream> {
         let (selection, Scan { schema, roles, .. }) = (self.selection.clone(), self.scan.clone());
-        let parts = (partition..self.scan.view.relation.table.parts().len()).step_by(self.partitions);
+        let lane = context.session_config().get_extension::<Lane>();
+        let lane = lane.map_or(Lane { number: partition, of: self.partitions }, |lane| *lane);
+        let parts = lane.share(self.scan.view.relation.table.parts().len());
         let selected = parts.flat_map(move |part| {
             let (batches, failure) =
                 selection.read(part).map_or_else(|error| (None, Some(error)), |ok| (Some(ok), None));

@@ -10,6 +10,7 @@ use datafusion::logical_expr::Expr;
 use super::{Relation, RowSet, TableRows, sample};
 use crate::error::{Error, Result};
 use crate::evaluate::{Evaluator, Node, Program, Rows};
+use crate::lookup::Probe;
 
 /// The rows of a table that are in a subset and pass every filter.
 #[derive(Debug, Clone)]
@@ -107,6 +108,10 @@ impl Selection {
     /// The table's columns that it reads.
     pub fn columns(&self) -> &[usize] {
         self.program.columns()
+    }
+
+    pub fn probes(&self) -> impl Iterator<Item = &Arc<Probe>> {
+        self.program.probes()
     }
 
     pub fn read(self: &Arc<Self>, part: usize) -> Result<impl Iterator<Item = Result<Selected>> + Send + use<>> {

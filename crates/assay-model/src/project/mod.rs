@@ -17,7 +17,7 @@ pub use place::{Access, Service, TableFormat};
 pub use rule::{Rule, RuleBody, RuleTest, TestRow};
 pub use table::{ColumnSettings, FileFormat, Publish, PublishMode, Quarantine, ReadOptions, SourceSpec, Table};
 
-use crate::{Diagnostic, Diagnostics};
+use crate::{Diagnostic, Diagnostics, Transcript};
 
 /// A valid project.
 #[derive(Debug, Clone)]
@@ -30,6 +30,8 @@ pub struct Project {
     pub rules: IndexMap<String, Rule>,
     /// What is allowed but probably not meant.
     pub warnings: Vec<Diagnostic>,
+    /// What it was resolved from.
+    pub transcript: Transcript,
 }
 
 impl Project {

@@ -22,6 +22,7 @@ use sha2::{Digest, Sha256};
 
 use crate::definition::CheckDefaults;
 use crate::files::read_text;
+use crate::transcript::Recorder;
 use crate::yaml::{At, Documents, NodeId};
 use crate::{
     Bar, Body, Check, Diagnostic, Diagnostics, Files, Gate, Level, Limit, Nulls, Origin, Percent, Project, ReadOptions,
@@ -37,7 +38,8 @@ impl Project {
 
     /// Like [`Project::load`], for a project file whose text is at hand.
     pub fn parse(path: &Path, text: &str, files: &dyn Files) -> Result<Self, Diagnostics> {
-        let mut resolver = Resolver::new(path, files);
+        let files = Recorder::new(path, text, files);
+        let mut resolver = Resolver::new(path, &files);
         let declared = resolver.gather(path, text);
         resolver.table_names = declared.tables.keys().map(|name| name.value.clone()).collect();
         for (name, rule) in &declared.rules {
@@ -58,7 +60,7 @@ impl Project {
             .take(declared.rules.len())
             .filter_map(|(name, known)| Some((name, known?.rule)))
             .collect();
-        Ok(Self { root, tables, rules, warnings: documents.into_diagnostics() })
+        Ok(Self { root, tables, rules, warnings: documents.into_diagnostics(), transcript: files.transcript() })
     }
 }
 

@@ -31,7 +31,13 @@ pub(crate) async fn prepare(app: &App) -> Result<()> {
     registry::import(app, assay_core::written_project(root)?, BY, true).await?;
 
     let (registry, service) = (app.registry().await?, app.person(SERVICE).await?);
-    let context = Context { root: root.clone(), store: app.config.store.clone(), control: Default::default() };
+    let context = Context {
+        root: root.clone(),
+        store: app.config.store.clone(),
+        memory_limit: None,
+        cluster: None,
+        control: Default::default(),
+    };
     let mut runs = Vec::new();
     for table in registry.tables.values().filter(|table| table.in_force.is_monitored) {
         let project = registry.compose(&service, Draft::table(&table.name))?.written;

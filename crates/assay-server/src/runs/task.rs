@@ -35,6 +35,7 @@ impl Task for RunTable {
     type Output = Ran;
 
     fn run(self, context: &Context) -> Result<Ran, Error> {
-        self.perform(&context.project(&self.project)?, context.options())
+        let options = context.cluster.iter().fold(context.options(), Options::cluster);
+        self.perform(&context.project(&self.project)?, options)
     }
 }

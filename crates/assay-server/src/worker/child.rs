@@ -28,7 +28,8 @@ pub fn work() -> u8 {
     }));
     give_way(request.urgency);
 
-    let context = Context { root: request.root, store: request.store, control: Arc::default() };
+    let Request { root, store, memory_limit, cluster, .. } = request;
+    let context = Context { root, store, memory_limit, cluster, control: Arc::default() };
     let (stopped, watched) = (context.control.clone(), context.control.clone());
     thread::spawn(move || stop_when_input_ends(&stopped));
     thread::spawn(move || report_progress(&watched));

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use assay_core::{Control, Options, Project};
+use assay_core::{Control, LEAST_MEMORY_LIMIT, Options, Project};
 use assay_model::definition::WrittenProject;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -40,6 +40,9 @@ pub(crate) trait Task: Serialize + DeserializeOwned {
 pub(crate) struct Context {
     pub root: PathBuf,
     pub store: Option<String>,
+    /// The bytes at which the server ends the process.
+    pub memory_limit: Option<u64>,
+    pub cluster: Option<String>,
     pub control: Arc<Control>,
 }
 
@@ -52,7 +55,10 @@ impl Context {
 
     /// Options that use the server's store, report progress and obey a cancel.
     pub(crate) fn options(&self) -> Options {
-        self.store.iter().fold(Options::default().control(self.control.clone()), Options::store)
+        let options = self.store.iter().fold(Options::default().control(self.control.clone()), Options::store);
+        // A run's peak can be up to twice the limit at which it spills.
+        let spill_at = self.memory_limit.map(|bytes| (bytes / 2).max(LEAST_MEMORY_LIMIT));
+        spill_at.into_iter().fold(options, Options::memory_limit)
     }
 }
 

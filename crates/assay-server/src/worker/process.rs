@@ -42,6 +42,7 @@ pub(super) struct Launcher {
     store: Option<String>,
     time_limit: Duration,
     memory_limit: Option<u64>,
+    cluster: Option<String>,
 }
 
 impl Launcher {
@@ -52,6 +53,7 @@ impl Launcher {
             store: config.store.clone(),
             time_limit: config.run_time_limit,
             memory_limit: config.run_memory_limit,
+            cluster: config.cluster.clone(),
         }
     }
 
@@ -64,8 +66,15 @@ impl Launcher {
     ) -> Result<T::Output, Failure> {
         let unwritable = |error: serde_json::Error| Failure::Died(format!("could not be given its task: {error}"));
         let input = to_raw_value(&task).map_err(unwritable)?;
-        let request =
-            Request { task: T::NAME.into(), input, root: self.root.clone(), store: self.store.clone(), urgency };
+        let request = Request {
+            task: T::NAME.into(),
+            input,
+            root: self.root.clone(),
+            store: self.store.clone(),
+            memory_limit: self.memory_limit,
+            cluster: self.cluster.clone(),
+            urgency,
+        };
         let request = serde_json::to_string(&request).map_err(unwritable)? + "\n";
         let child = self.spawn().map_err(|error| Failure::Died(format!("could not be started: {error}")))?;
         let answer = self.supervise(child, &request, cancel, progress).await?;

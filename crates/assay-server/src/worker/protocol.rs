@@ -17,6 +17,8 @@ pub(super) struct Request {
     pub root: PathBuf,
     /// Sent here and not as an argument, which other accounts could read.
     pub store: Option<String>,
+    pub memory_limit: Option<u64>,
+    pub cluster: Option<String>,
     pub urgency: Urgency,
 }
 
