@@ -38,15 +38,16 @@ pub(crate) struct Place {
 
 /// Every batch, in source order.
 pub(crate) fn batches(data: &assay_io::Table) -> impl Iterator<Item = Place> {
-    data.parts().iter().enumerate().flat_map(|(place, part)| {
-        (0..part.rows).step_by(BATCH_ROWS).enumerate().map(move |(batch, offset)| Place {
-            part: place,
-            batch,
-            file: part.file,
-            first_row: part.first_row_in_file + offset as u64 + 1,
-            rows: BATCH_ROWS.min(part.rows - offset),
-        })
-    })
+    let parts = data.parts().iter().enumerate();
+    parts.flat_map(move |(part, it)| (0..it.rows.div_ceil(BATCH_ROWS)).map(move |batch| Place::of(data, part, batch)))
+}
+
+impl Place {
+    pub(crate) fn of(data: &assay_io::Table, part: usize, batch: usize) -> Self {
+        let (whole, offset) = (data.parts()[part], batch * BATCH_ROWS);
+        let (first_row, rows) = (whole.first_row_in_file + offset as u64 + 1, BATCH_ROWS.min(whole.rows - offset));
+        Self { part, batch, file: whole.file, first_row, rows }
+    }
 }
 
 /// Adds the rows of a batch that `bits` marks.

@@ -106,6 +106,39 @@ fn two_workers_share_a_run_and_losing_one_changes_nothing() {
 }
 
 #[test]
+fn workers_encode_the_same_parquet_files_as_one_machine() {
+    let project = "
+version: 1
+tables:
+  t:
+    source: t.csv
+    columns: {secret: {sensitive: true}}
+    publish: {to: good.parquet, mode: append}
+    quarantine: {to: bad.csv, mask_sensitive: true}
+    checks: [{rule: in_range, gate: reject, threshold: 0, with: {column: price, max: 990}}]
+";
+    let load = |rows: std::ops::Range<u32>| {
+        rows.fold("n,price,secret\n".to_owned(), |text, n| text + &format!("{n},{}.25,s{}\n", n % 1000, n % 7))
+    };
+    let cluster = Cluster::start(2);
+    let [here, there] = [&[][..], &["--cluster", &cluster.address]].map(|flags| {
+        let folder = Folder::with(&[("assay.yaml", project)]);
+        // The last is a load that is there already.
+        let reports = [0..3, 3..350_000, 3..350_000].map(|rows| {
+            folder.write("t.csv", load(rows));
+            folder.assay(&[&["run", "--no-history", "--format=json"], flags].concat()).exits(0).json()
+        });
+        let rejected = fs::read_to_string(folder.path("bad.csv")).unwrap();
+        let published = reports.each_ref().map(|report| report["tables"][0]["publish"]["rows"].as_u64().unwrap());
+        assert_eq!(published, [3, 346_497, 0]);
+        (fs::read(folder.path("good.parquet")).unwrap(), rejected.replace(reports[2]["run_id"].as_str().unwrap(), ""))
+    });
+    assert!(here.1 == there.1 && here.1.contains("\n999,999.25,***,"), "the rejected rows differ");
+    assert!(here.0 == there.0, "the published files differ");
+    assert!((0..2).all(|worker| cluster.log(worker).contains("encoded rows")));
+}
+
+#[test]
 fn losing_every_worker_is_exit_3_and_publishes_nothing() {
     let (mut cluster, folder) = (Cluster::start(1), large_project());
     folder.write("good.csv", "what was there\n");

@@ -1,7 +1,9 @@
 //! The accepted rows that a destination doesn't have yet.
 
 use arrow::array::ArrayRef;
+use arrow::buffer::BooleanBuffer;
 use assay_engine::JudgedRows;
+use assay_engine::cluster::Selection;
 use assay_io::write::{Batch, Columns, Contents, Ledger, Locked, Placement, Readers, WriteError, Writer};
 use assay_model::PublishMode;
 use roaring::RoaringTreemap;
@@ -63,11 +65,21 @@ impl<'a, 'l> Accepted<'a, 'l> {
     }
 
     pub(super) fn pick(&self, batch: Batch) -> Result<Option<Vec<ArrayRef>>, WriteError> {
-        let accepted = self.rows.fate(batch.part, batch.index).accepted;
-        let wanted = match &self.files[batch.file] {
-            Share::All => accepted,
-            Share::Only(new) => loads::bits(new, batch.first_row, accepted.len()),
-        };
+        let wanted = self.wanted(batch.part, batch.index);
         (wanted.count_set_bits() > 0).then(|| self.columns.take(batch.cells, &wanted)).transpose()
+    }
+
+    pub(super) fn fill_from_workers(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        let wanted =
+            Selection { columns: &self.columns, rows: &|part, batch| self.wanted(part, batch), complete: None };
+        self.rows.fill_from_workers(&wanted, writer)
+    }
+
+    fn wanted(&self, part: usize, batch: usize) -> BooleanBuffer {
+        let place = loads::Place::of(self.rows.table(), part, batch);
+        match &self.files[place.file] {
+            Share::All => self.rows.fate(part, batch).accepted,
+            Share::Only(new) => loads::bits(new, place.first_row, place.rows),
+        }
     }
 }

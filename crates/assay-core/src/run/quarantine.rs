@@ -6,6 +6,7 @@ use arrow::array::{Array, ArrayRef, Int64Array, StringArray, StringBuilder};
 use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::{DataType, Field};
 use assay_engine::MASK;
+use assay_engine::cluster::Selection;
 use assay_io::ColumnInfo;
 use assay_io::write::{Batch, Columns, Locked, Placement, Readers, WriteError, Writer, text_digest};
 use assay_model::{PublishMode, Report, TableReport};
@@ -87,11 +88,24 @@ impl<'a, 'l> Rejected<'a, 'l> {
 
     pub(super) fn pick(&self, batch: Batch) -> Result<Option<Vec<ArrayRef>>, WriteError> {
         let rejected = self.load.rows.fate(batch.part, batch.index).rejected;
+        let taken = (rejected.count_set_bits() > 0).then(|| self.columns.take(batch.cells, &rejected)).transpose()?;
+        Ok(taken.map(|columns| self.complete(batch.part, batch.index, columns)))
+    }
+
+    pub(super) fn fill_from_workers(&self, writer: &mut Writer) -> Result<(), WriteError> {
+        let wanted = Selection {
+            columns: &self.columns,
+            rows: &|part, batch| self.load.rows.fate(part, batch).rejected,
+            complete: Some(&|part, batch, columns| self.complete(part, batch, columns)),
+        };
+        self.load.rows.fill_from_workers(&wanted, writer)
+    }
+
+    /// Masks the `columns` of a batch's rejected rows, and adds ours.
+    fn complete(&self, part: usize, index: usize, mut columns: Vec<ArrayRef>) -> Vec<ArrayRef> {
+        let (batch, rejected) =
+            (loads::Place::of(self.load.rows.table(), part, index), self.load.rows.fate(part, index).rejected);
         let count = rejected.count_set_bits();
-        if count == 0 {
-            return Ok(None);
-        }
-        let mut columns = self.columns.take(batch.cells, &rejected)?;
         for (column, _) in columns.iter_mut().zip(&self.is_masked).filter(|(_, is_masked)| **is_masked) {
             *column = masked(column);
         }
@@ -99,13 +113,13 @@ impl<'a, 'l> Rejected<'a, 'l> {
             |text: &str| Arc::new(StringArray::from_iter_values(std::iter::repeat_n(text, count))) as ArrayRef;
         let rows = rejected.set_indices().map(|row| (batch.first_row + row as u64) as i64);
         columns.extend([
-            broken_checks(&self.checks, &self.load.rows.failures(batch.part, batch.index), &rejected),
+            broken_checks(&self.checks, &self.load.rows.failures(part, index), &rejected),
             repeated(&self.load.rows.table().files()[batch.file].path),
             Arc::new(Int64Array::from_iter_values(rows)),
             repeated(&self.load.ids[batch.file]),
             repeated(self.run_id),
         ]);
-        Ok(Some(columns))
+        columns
     }
 }
 

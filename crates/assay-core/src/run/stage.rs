@@ -70,13 +70,18 @@ impl Load<'_> {
         let mut published = accepted.as_ref().map_or(Ok(None), Accepted::start)?;
         let mut quarantined = rejected.as_ref().map_or(Ok(None), Rejected::start)?;
 
-        let pick_accepted = |batch: Batch| accepted.as_ref().map_or(Ok(None), |it| it.pick(batch));
-        let pick_rejected = |batch: Batch| rejected.as_ref().map_or(Ok(None), |it| it.pick(batch));
-        let is_wanted = |part| accepted.iter().any(|it| it.wants(part)) || rejected.iter().any(|it| it.wants(part));
-        let mut outputs = Vec::new();
-        outputs.extend(published.as_mut().map(|writer| Output { writer, pick: &pick_accepted }));
-        outputs.extend(quarantined.as_mut().map(|writer| Output { writer, pick: &pick_rejected }));
-        fill(self.rows.table(), &is_wanted, outputs, self.is_cancelled)?;
+        if self.rows.has_workers() {
+            accepted.iter().zip(&mut published).try_for_each(|(rows, writer)| rows.fill_from_workers(writer))?;
+            rejected.iter().zip(&mut quarantined).try_for_each(|(rows, writer)| rows.fill_from_workers(writer))?;
+        } else {
+            let pick_accepted = |batch: Batch| accepted.as_ref().map_or(Ok(None), |it| it.pick(batch));
+            let pick_rejected = |batch: Batch| rejected.as_ref().map_or(Ok(None), |it| it.pick(batch));
+            let is_wanted = |part| accepted.iter().any(|it| it.wants(part)) || rejected.iter().any(|it| it.wants(part));
+            let mut outputs = Vec::new();
+            outputs.extend(published.as_mut().map(|writer| Output { writer, pick: &pick_accepted }));
+            outputs.extend(quarantined.as_mut().map(|writer| Output { writer, pick: &pick_rejected }));
+            fill(self.rows.table(), &is_wanted, outputs, self.is_cancelled)?;
+        }
 
         let counts = report.tables[self.place].rows.unwrap_or_default();
         let mut shipments = Vec::new();

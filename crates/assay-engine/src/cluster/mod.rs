@@ -7,6 +7,7 @@
 mod driver;
 mod inbox;
 mod orders;
+mod publishing;
 mod replica;
 mod worker;
 
@@ -14,6 +15,7 @@ pub(crate) use driver::{Driver, Work};
 pub(crate) use inbox::Failure;
 pub use inbox::Inbox;
 pub(crate) use orders::{Fact, Holding, PlanId, Task, Then, decode, encode};
+pub use publishing::Selection;
 pub use worker::Worker;
 
 use crate::{Control, Error};

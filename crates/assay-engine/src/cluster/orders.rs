@@ -10,6 +10,7 @@ use foldhash::quality::FixedState;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::publishing::Request;
 use crate::Plan;
 use crate::error::{Error, Result};
 use crate::lookup::FigureId;
@@ -97,6 +98,8 @@ pub(crate) enum Task {
     FinishPlan(PlanId, Then),
     /// Sends each part's outcomes.
     Judge { table: usize, fallbacks: Vec<bool>, broken: Vec<usize> },
+    /// Sends rows for a destination.
+    Encode(Request),
 }
 
 /// Where a plan's rows go.

@@ -159,6 +159,7 @@ impl Replica {
                     PlanId::Figure(_) => rows.pieces(0).try_for_each(|piece| put(0, &piece?))?,
                 }
             }
+            Task::Encode(ref request) => request.perform(&self.catalog.get(&request.table)?.table, lane, put)?,
             Task::Judge { table, ref fallbacks, ref broken } => {
                 judge_lane(&*self.units(table, fallbacks)?, broken, lane, put)?
             }

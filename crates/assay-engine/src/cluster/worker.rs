@@ -58,6 +58,7 @@ impl Worker {
             Task::StartPlan(_) => "started a plan",
             Task::FinishPlan(..) => "finished a plan",
             Task::Judge { .. } => "judged rows",
+            Task::Encode(_) => "encoded rows",
         }))
     }
 

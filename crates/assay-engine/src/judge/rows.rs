@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arrow::buffer::BooleanBuffer;
+use assay_io::write::{WriteError, Writer};
 use assay_io::{BATCH_ROWS, Table};
 
 use super::evidence::Violations;
@@ -10,6 +11,7 @@ use super::lanes::sent_evidence;
 use super::pass::{Marks, PartOutcomes};
 use super::units::Units;
 use crate::bind::TableVerdict;
+use crate::cluster::Selection;
 use crate::error::{Error, Result};
 use crate::evaluate::{Evaluator, Rows};
 use crate::spill::Shelf;
@@ -82,6 +84,18 @@ impl JudgedRows {
             kept.cloned().map(Ok).chain(read_again.into_iter().flatten())
         });
         whole.map(|check| Ok(Violations::of_whole_table(check))).chain(named)
+    }
+
+    /// Whether a cluster judged them, so that [`fill_from_workers`](Self::fill_from_workers) can be used.
+    pub fn has_workers(&self) -> bool {
+        self.units.view.relation.context.driver().is_some()
+    }
+
+    /// Has the workers read some of the rows again for a destination.
+    pub fn fill_from_workers(&self, wanted: &Selection, writer: &mut Writer) -> Result<(), WriteError> {
+        let relation = &self.units.view.relation;
+        let driver = relation.context.driver().ok_or_else(|| WriteError::new("the run has no cluster"))?;
+        driver.fill(relation, wanted, writer).map_err(|error| writer.blame(error))
     }
 
     pub(crate) fn accepted(&self) -> TableRows {

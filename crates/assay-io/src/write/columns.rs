@@ -106,6 +106,11 @@ impl Columns {
         Ok(Self { fields, sources: places.iter().map(|&place| self.sources[place]).collect() })
     }
 
+    /// Those that gave this [`schema`](Self::schema) and these [`sources`](Self::sources).
+    pub fn of(schema: &Schema, sources: Vec<usize>) -> Self {
+        Self { fields: schema.fields().iter().map(|field| Field::clone(field)).collect(), sources }
+    }
+
     /// Keeps the columns whose names pass `keep`.
     pub fn only(self, keep: impl Fn(&str) -> bool) -> Self {
         let (fields, sources) =

@@ -63,7 +63,7 @@ pub fn fill(
         let mut unfinished = open.into_iter().enumerate().filter_map(|(output, open)| Some((output, open?)));
         unfinished.try_for_each(|(output, open)| outbox.send((output, open.close()?)))
     };
-    in_order(&tasks(table), encode, |(output, piece)| {
+    in_order(&stretches(table), encode, |(output, piece)| {
         sinks[output].push(piece).map_err(|error| error.at(sinks[output].name()))
     })
 }
@@ -82,7 +82,8 @@ fn encode<'a>(route: &Route<'a>, open: &mut Option<Encoding<'a>>, batch: Batch) 
     Ok(None)
 }
 
-fn tasks(table: &Table) -> Vec<Range<usize>> {
+/// The runs of parts that are encoded together.
+pub fn stretches(table: &Table) -> Vec<Range<usize>> {
     let (mut tasks, mut start, mut rows) = (Vec::new(), 0, 0);
     for (index, part) in table.parts().iter().enumerate() {
         rows += part.rows;

@@ -8,6 +8,7 @@
 mod columns;
 mod csv_file;
 mod destination;
+mod elsewhere;
 mod error;
 mod exact;
 mod fill;
@@ -26,8 +27,9 @@ mod writer;
 
 pub use columns::Columns;
 pub use destination::Destination;
+pub use elsewhere::Form;
 pub use error::WriteError;
-pub use fill::{Batch, Output, fill};
+pub use fill::{Batch, Output, fill, stretches};
 pub use ledger::{Ledger, text_digest};
 pub use loads::load_id;
 pub use lock::LOCK_PATIENCE;

@@ -1,6 +1,7 @@
 //! Parquet, encoded a row group at a time on any thread.
 
 use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use parquet::basic::Compression;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::reader::ChunkReader;
 use parquet::file::writer::SerializedFileWriter;
 
 use super::WriteError;
@@ -28,7 +30,7 @@ const MAX_GROUP_BYTES: usize = 32 << 20;
 const MAX_DICTIONARY_BYTES: usize = 128 << 10;
 
 /// A Parquet file that is being written.
-pub(super) struct ParquetFile(SerializedFileWriter<StagedFile>);
+pub(super) struct ParquetFile<W: Write = StagedFile>(SerializedFileWriter<W>);
 
 /// Starts row groups for one file.
 pub(super) struct GroupFactory {
@@ -43,8 +45,8 @@ pub(super) struct Group<'a> {
     rows: usize,
 }
 
-impl ParquetFile {
-    pub(super) fn create(file: StagedFile, schema: SchemaRef) -> Result<(Self, GroupFactory), WriteError> {
+impl<W: Write + Send> ParquetFile<W> {
+    pub(super) fn create(file: W, schema: SchemaRef) -> Result<(Self, GroupFactory), WriteError> {
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_statistics_enabled(EnabledStatistics::Chunk)
@@ -66,12 +68,15 @@ impl ParquetFile {
         Ok(group.close()?.num_rows() as u64)
     }
 
-    /// Copies another file's rows: as bytes where its columns are stored alike, else value by value.
-    pub(super) fn copy(&mut self, path: &Path, factory: &GroupFactory) -> Result<(), WriteError> {
-        let file = File::open(path)?;
+    /// Copies another file's rows: as bytes where its columns are stored alike, else value by value. Returns
+    /// their count.
+    pub(super) fn copy(&mut self, file: impl ChunkReader + 'static, factory: &GroupFactory) -> Result<u64, WriteError> {
         let footer = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
+        let rows = footer.metadata().row_groups().iter().map(|group| group.num_rows() as u64).sum();
         if footer.parquet_schema().columns() != self.0.schema_descr().columns() {
-            return self.convert(ParquetRecordBatchReaderBuilder::new_with_metadata(file, footer), factory);
+            return self
+                .convert(ParquetRecordBatchReaderBuilder::new_with_metadata(file, footer), factory)
+                .map(|()| rows);
         }
         for old in footer.metadata().row_groups() {
             let mut group = self.0.next_row_group()?;
@@ -88,12 +93,12 @@ impl ParquetFile {
             }
             group.close()?;
         }
-        Ok(())
+        Ok(rows)
     }
 
     fn convert(
         &mut self,
-        old: ParquetRecordBatchReaderBuilder<File>,
+        old: ParquetRecordBatchReaderBuilder<impl ChunkReader + 'static>,
         factory: &GroupFactory,
     ) -> Result<(), WriteError> {
         let mut group = factory.start()?;
@@ -111,7 +116,7 @@ impl ParquetFile {
         Ok(())
     }
 
-    pub(super) fn finish(mut self, ledger: Option<&Ledger>) -> Result<StagedFile, WriteError> {
+    pub(super) fn finish(mut self, ledger: Option<&Ledger>) -> Result<W, WriteError> {
         if let Some(ledger) = ledger {
             self.0.append_key_value_metadata(KeyValue::new(LEDGER_KEY.into(), serde_json::to_string(ledger)?));
         }

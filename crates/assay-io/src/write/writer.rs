@@ -73,7 +73,7 @@ impl<'a> Writer<'a> {
             }
             _ => {
                 let (mut file, factory) = ParquetFile::create(file, schema)?;
-                old.map_or(Ok(()), |old| file.copy(old, &factory))?;
+                old.map_or(Ok(0), |old| file.copy(std::fs::File::open(old)?, &factory))?;
                 (OpenFile::Parquet(Box::new(file)), Encoder::Parquet(factory))
             }
         };
@@ -134,6 +134,13 @@ impl Encoding<'_> {
 impl<'a> Sink<'a> {
     pub(super) fn name(&self) -> &'a str {
         &self.locked.destination.shown
+    }
+
+    /// Adds the rows of a Parquet file.
+    pub(super) fn copy(&mut self, other: bytes::Bytes, factory: &GroupFactory) -> Result<(), WriteError> {
+        let OpenFile::Parquet(file) = &mut self.file else { unreachable!("a sink gets its own encoder's pieces") };
+        self.added += file.copy(other, factory)?;
+        Ok(())
     }
 
     pub(super) fn push(&mut self, piece: Piece) -> Result<(), WriteError> {
