@@ -9,6 +9,7 @@ from pathlib import Path
 import extremes
 import flights
 import postgres
+import scaling
 import server
 import tpch
 from timing import Bench
@@ -21,6 +22,8 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "recording": tpch.recording,
     "split": tpch.split,
     "half-bad": tpch.half_bad,
+    "spill": scaling.spill,
+    "cluster": scaling.cluster,
     "many-checks": extremes.many_checks,
     "wide": extremes.wide,
     "tiny": extremes.tiny,

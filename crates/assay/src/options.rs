@@ -45,6 +45,11 @@ impl Options {
         Self(self.0.store(url))
     }
 
+    /// The bytes past which a run spills to temporary files: at least 64 MB, and by default half the machine's memory.
+    pub fn memory_limit(self, bytes: u64) -> Self {
+        Self(self.0.memory_limit(bytes))
+    }
+
     /// Lets another thread stop the run.
     pub fn stopper(self, stopper: &Stopper) -> Self {
         Self(self.0.control(stopper.0.clone()))

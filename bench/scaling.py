@@ -1,0 +1,76 @@
+"""The scattered shape under a memory limit, and on a cluster of two workers."""
+
+import os
+import re
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from timing import Bench, failed_counts, measure, require_agreement, show
+from tpch import data
+
+LIMITS = {"1": "256MB", "10": "2GB"}
+NO_LIMIT = "1TB"
+UNITS = {"B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9}
+TASK = re.compile(r"(.+) in [\d.]+ s, and sent ([\d.]+) (\w+)")
+
+
+def spill(bench: Bench) -> None:
+    for scale, limit in LIMITS.items():
+        folder = data(bench, "scattered", scale)
+        timings = bench.race({size: bench.command(folder, "--memory-limit", size) for size in (NO_LIMIT, limit)})
+        require_agreement({size: timing.output["tables"] for size, timing in timings.items()})
+        show(f"spill, scale {scale}", timings, f"{timings[limit].seconds / timings[NO_LIMIT].seconds:.2f} times as long")
+
+
+@contextmanager
+def started(bench: Bench, log: Path, *arguments: str) -> Iterator[int]:
+    """A process of the cluster, once it has said that it is ready. It gives its id."""
+    with log.open("w") as output, subprocess.Popen([bench.assay, "cluster", *arguments], stdout=output) as process:
+        try:
+            while not log.read_text().endswith("\n") and process.poll() is None:
+                time.sleep(0.05)
+            yield process.pid
+        finally:
+            process.terminate()
+
+
+def counter(process: int, file: str, name: str) -> int:
+    return int(Path(f"/proc/{process}/{file}").read_text().split(f"{name}:")[1].split()[0])
+
+
+def cpu_seconds(process: int) -> float:
+    user, system = Path(f"/proc/{process}/stat").read_text().split()[13:15]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def cluster(bench: Bench) -> None:
+    for scale in LIMITS:
+        folder = data(bench, "scattered", scale)
+        before = counter(os.getpid(), "io", "rchar")
+        local = measure(bench.command(folder, "--memory-limit", NO_LIMIT))
+        # A process's count takes in those of the children that it has waited for.
+        scanned = counter(os.getpid(), "io", "rchar") - before
+        with ExitStack() as stack:
+            logs = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            stack.enter_context(started(bench, logs / "scheduler", "scheduler"))
+            address = (logs / "scheduler").read_text().split()[-1]
+            flags = ["worker", "--scheduler", address, "--memory-limit", "2GB"]
+            workers = [stack.enter_context(started(bench, logs / f"worker{n}", *flags)) for n in range(2)]
+            shared = measure(bench.command(folder, "--cluster", address))
+            require_agreement({"here": failed_counts(local), "cluster": failed_counts(shared)})
+            show(f"cluster, scale {scale}", {"one process": local, "two workers": shared}, "the same counts")
+            print(f"  one process read {scanned / 1e6:,.0f} MB")
+            for worker in workers:
+                read, peak = counter(worker, "io", "rchar") / 1e6, counter(worker, "status", "VmHWM") / 1024
+                print(f"  a worker took {cpu_seconds(worker):.1f} CPU seconds and {peak:,.0f} MiB, and read {read:,.0f} MB")
+            sent: Counter[str] = Counter()
+            for log in logs.glob("worker*"):
+                for task, number, unit in TASK.findall(log.read_text()):
+                    sent[task] += round(float(number) * UNITS[unit])
+            for task, total in sent.most_common():
+                print(f"  tasks that {task} sent {total / 1e6:,.1f} MB", flush=True)
