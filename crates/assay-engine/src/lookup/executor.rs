@@ -26,7 +26,9 @@ use crate::spill::{PlanFiles, stream_windows};
 
 const CANCEL_POLL: Duration = Duration::from_millis(50);
 /// A merge holds a few batches of every run, and wide rows would make those too large.
-const FRUGAL_BATCH_ROWS: usize = 512;
+const FRUGAL_BATCH_ROWS: usize = 256;
+/// Left to itself, a merge takes all the memory that is free, and starves the steps above it.
+const MOST_MERGED_RUNS: usize = 8;
 
 pub(crate) struct Executor {
     pub(super) context: Arc<Context>,
@@ -163,7 +165,9 @@ impl Setting<'_> {
 
     /// Each has spill files of its own, which go with it.
     pub fn context(&self, lane: Option<Lane>) -> Result<TaskContext> {
-        let files = DiskManagerBuilder::default().with_temp_file_factory(Arc::new(PlanFiles::default()));
+        let files = DiskManagerBuilder::default()
+            .with_max_spill_merge_fan_in(MOST_MERGED_RUNS)
+            .with_temp_file_factory(Arc::new(PlanFiles::default()));
         let resources = RuntimeEnvBuilder::new().with_memory_pool(self.memory.clone()).with_disk_manager_builder(files);
         let config = lane.map(Arc::new).into_iter().fold(self.session.config().clone(), SessionConfig::with_extension);
         Ok(TaskContext::from(self.session).with_session_config(config).with_runtime(resources.build_arc()?))
