@@ -1,5 +1,6 @@
 //! Servers on loopback, for the other crates' tests.
 
+pub mod cluster;
 pub mod mariadb;
 pub mod model;
 pub mod postgres;

@@ -2,11 +2,11 @@
 
 use std::fs;
 
+use assay_testing::cluster::Cluster;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use crate::cluster::Cluster;
 use crate::support::{ASSAY, Finished, Folder, repository_files};
 
 const VIOLATIONS: &str = "out.violations.jsonl";
@@ -26,11 +26,11 @@ fn cases_pass_under_the_plain_plan() {
 
 #[test]
 fn cases_pass_on_a_cluster() {
-    let cluster = Cluster::start(2);
+    let cluster = Cluster::start(ASSAY, 2);
     run_all(&["--cluster", &cluster.address], 1);
     // The plain plan shuffles every lookup, however small, and that is slow.
     run_all(&["--cluster", &cluster.address, "--plan", "plain"], 5);
-    assert!((0..2).all(|worker| cluster.log(worker).contains("judged rows")));
+    assert!(cluster.all_have("judged rows") && cluster.all_have("matched keys"));
 }
 
 /// Runs one case in every `step`.

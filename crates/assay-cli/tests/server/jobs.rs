@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::process::Command;
 
+use assay_testing::cluster::Cluster;
 use serde_json::json;
 
 use crate::shop;
@@ -45,6 +46,17 @@ fn a_job_that_meets_a_limit_is_an_error_and_no_pass() {
         assert!(job["error"].as_str().unwrap().contains(words), "{job}");
         assert_eq!(admin.get(&format!("/tables/{ORDERS}/standing")).ok()["health"], "error");
     }
+}
+
+#[test]
+fn a_server_with_a_cluster_has_its_workers_judge() {
+    let cluster = Cluster::start(env!("CARGO_BIN_EXE_assay"), 1);
+    let site = shop::with_orders("    checks: [{rule: not_null, each: [id]}]");
+    let server = site.start(&["serve", "--cluster", &cluster.address]);
+    let admin = server.admin();
+    let done = admin.await_job(&admin.queue(ORDERS), &["done"]);
+    assert_eq!((&done["gate"], &done["rows_done"]), (&json!("open"), &json!(4)));
+    assert!(cluster.all_have("judged rows"));
 }
 
 #[test]
