@@ -73,13 +73,13 @@ impl Replica {
         let context = Arc::new(Context::for_worker(&options, seed));
         let threads = tuning.threads().map_err(|error| Error::Cluster(format!("cannot start threads: {error}")))?;
 
-        let mut project = threads.install(|| project.replay()).map_err(|_| unlike_driver())?;
+        let mut project = project.replay().map_err(|_| unlike_driver())?;
         for pinned in &sources {
             let source = &mut project.tables.get_mut(&pinned.table).ok_or_else(unlike_driver)?.source;
             source.root.clone_from(&pinned.root);
             source.access.version = pinned.delta_version.or(source.access.version);
         }
-        let Bound { tables, catalog, probes } = threads.install(|| bind(&project, &context));
+        let Bound { tables, catalog, probes } = bind(&project, &context);
         sources.iter().try_for_each(|source| verify(source, &catalog))?;
         if probes.len() != briefing.probes {
             return Err(unlike_driver());

@@ -16,7 +16,7 @@ use crate::spill::Put;
 
 /// Nobody says when a run is over. One that was forgotten too soon is just bound again.
 const IDLE: Duration = Duration::from_secs(60);
-const MOST_IDLE_RUNS: usize = 2;
+const MOST_IDLE_RUNS: usize = 4;
 
 /// Performs stages, and keeps the runs that they belong to.
 pub struct Worker {
@@ -64,7 +64,8 @@ impl Worker {
 
     fn lane(&self, orders: &Orders, lane: Lane, inbox: &mut Inbox, put: &Put) -> Result<(), Failure> {
         let replica = self.run(orders.seed);
-        let replica = replica.get_or_init(|| Replica::new(decode(orders.briefing)?, orders.seed, self.tuning));
+        let bind = || Replica::new(decode(orders.briefing)?, orders.seed, self.tuning);
+        let replica = replica.get_or_init(|| self.tuning.on_threads(bind));
         let replica = replica.as_ref().map_err(Error::clone)?;
         replica.learn(&orders.facts)?;
         let (mut inputs, mut deliveries) = (Vec::new(), Vec::new());
