@@ -13,18 +13,16 @@ from pathlib import Path
 from timing import Bench, failed_counts, measure, require_agreement, show
 from tpch import data
 
-LIMITS = {"1": "256MB", "10": "2GB"}
 NO_LIMIT = "1TB"
 UNITS = {"B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9}
 TASK = re.compile(r"(.+) in [\d.]+ s, and sent ([\d.]+) (\w+)")
 
 
-def spill(bench: Bench) -> None:
-    for scale, limit in LIMITS.items():
-        folder = data(bench, "scattered", scale)
-        timings = bench.race({size: bench.command(folder, "--memory-limit", size) for size in (NO_LIMIT, limit)})
-        require_agreement({size: timing.output["tables"] for size, timing in timings.items()})
-        show(f"spill, scale {scale}", timings, f"{timings[limit].seconds / timings[NO_LIMIT].seconds:.2f} times as long")
+def spill(bench: Bench, scale: str, limit: str) -> None:
+    folder = data(bench, "scattered", scale)
+    timings = bench.race({size: bench.command(folder, "--memory-limit", size) for size in (NO_LIMIT, limit)})
+    require_agreement({size: timing.output["tables"] for size, timing in timings.items()})
+    show(f"spill, scale {scale}", timings, f"{timings[limit].seconds / timings[NO_LIMIT].seconds:.2f} times as long")
 
 
 @contextmanager
@@ -49,28 +47,29 @@ def cpu_seconds(process: int) -> float:
 
 
 def cluster(bench: Bench) -> None:
-    for scale in LIMITS:
-        folder = data(bench, "scattered", scale)
-        before = counter(os.getpid(), "io", "rchar")
-        local = measure(bench.command(folder, "--memory-limit", NO_LIMIT))
-        # A process's count takes in those of the children that it has waited for.
-        scanned = counter(os.getpid(), "io", "rchar") - before
-        with ExitStack() as stack:
-            logs = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            stack.enter_context(started(bench, logs / "scheduler", "scheduler"))
-            address = (logs / "scheduler").read_text().split()[-1]
-            flags = ["worker", "--scheduler", address, "--memory-limit", "2GB"]
-            workers = [stack.enter_context(started(bench, logs / f"worker{n}", *flags)) for n in range(2)]
-            shared = measure(bench.command(folder, "--cluster", address))
-            require_agreement({"here": failed_counts(local), "cluster": failed_counts(shared)})
-            show(f"cluster, scale {scale}", {"one process": local, "two workers": shared}, "the same counts")
-            print(f"  one process read {scanned / 1e6:,.0f} MB")
-            for worker in workers:
-                read, peak = counter(worker, "io", "rchar") / 1e6, counter(worker, "status", "VmHWM") / 1024
-                print(f"  a worker took {cpu_seconds(worker):.1f} CPU seconds and {peak:,.0f} MiB, and read {read:,.0f} MB")
-            sent: Counter[str] = Counter()
-            for log in logs.glob("worker*"):
-                for task, number, unit in TASK.findall(log.read_text()):
-                    sent[task] += round(float(number) * UNITS[unit])
-            for task, total in sent.most_common():
-                print(f"  tasks that {task} sent {total / 1e6:,.1f} MB", flush=True)
+    """The driver's small limit has the larger lookups shuffled, as those of a large table would be."""
+    folder = data(bench, "scattered")
+    before, idle = counter(os.getpid(), "io", "rchar"), os.times()
+    local = measure(bench.command(folder, "--memory-limit", NO_LIMIT))
+    # A process's count takes in those of the children that it has waited for.
+    scanned = counter(os.getpid(), "io", "rchar") - before
+    busy = sum(os.times()[2:4]) - sum(idle[2:4])
+    with ExitStack() as stack:
+        logs = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        stack.enter_context(started(bench, logs / "scheduler", "scheduler"))
+        address = (logs / "scheduler").read_text().split()[-1]
+        flags = ["worker", "--scheduler", address, "--memory-limit", "1GB"]
+        workers = [stack.enter_context(started(bench, logs / f"worker{n}", *flags)) for n in range(2)]
+        shared = measure(bench.command(folder, "--cluster", address, "--memory-limit", "256MB"))
+        require_agreement({"here": failed_counts(local), "cluster": failed_counts(shared)})
+        show("cluster", {"one process": local, "two workers": shared}, "the same counts")
+        print(f"  one process took {busy:.1f} CPU seconds, and read {scanned / 1e6:,.0f} MB")
+        for worker in workers:
+            read, peak = counter(worker, "io", "rchar") / 1e6, counter(worker, "status", "VmHWM") / 1024
+            print(f"  a worker took {cpu_seconds(worker):.1f} CPU seconds and {peak:,.0f} MiB, and read {read:,.0f} MB")
+        sent: Counter[str] = Counter()
+        for log in logs.glob("worker*"):
+            for task, number, unit in TASK.findall(log.read_text()):
+                sent[task] += round(float(number) * UNITS[unit])
+        for task, total in sent.most_common():
+            print(f"  tasks that {task} sent {total / 1e6:,.1f} MB", flush=True)
