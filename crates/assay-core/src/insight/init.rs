@@ -41,7 +41,8 @@ pub fn init(folder: &Path, options: &Options) -> Result<Started, Error> {
 
     let (now, stop) = (options.time(), || options.control.is_cancelled());
     let (tables, rules, warnings) = Default::default();
-    let mut project = assay_model::Project { root: folder.to_owned(), tables, rules, warnings };
+    let mut project =
+        assay_model::Project { root: folder.to_owned(), tables, rules, warnings, transcript: Default::default() };
     let (mut readings, mut surveys, mut left_out) = (Vec::new(), IndexMap::new(), Vec::new());
     for found in found {
         if found.source.contains("${") {
