@@ -19,7 +19,9 @@ use crate::table::Scan;
 const MOST_HELD_BYTES: usize = 256 << 20;
 /// A plan's rows up to this size travel with every task.
 const MOST_GIVEN_BYTES: usize = 1 << 20;
-const BUCKET_BYTES: usize = 32 << 20;
+/// Each part sends a piece to each bucket, so buckets grow in size once there are many.
+const BUCKET_BYTES: [usize; 2] = [32 << 20, 512 << 20];
+const MOST_SMALL_BUCKETS: usize = 256;
 /// A guess, for a lookup that can't be weighed without a shuffle of its own.
 const BYTES_PER_VALUE: usize = 96;
 
@@ -44,6 +46,11 @@ struct Weight {
 pub(crate) struct Delivery {
     pub(super) lane: Lane,
     pub(super) partners: Result<Shelf>,
+}
+
+fn buckets_for(bytes: usize) -> usize {
+    let [small, large] = BUCKET_BYTES.map(|size| bytes / size);
+    small.min(MOST_SMALL_BUCKETS).max(large).clamp(2, super::MOST_BUCKETS)
 }
 
 /// A task that reads these scans' parts.
@@ -86,8 +93,7 @@ impl Lookup {
                 }
             }
         };
-        let buckets =
-            matches!(holding, Holding::Shuffled).then(|| (bytes / BUCKET_BYTES).clamp(2, super::MOST_BUCKETS));
+        let buckets = matches!(holding, Holding::Shuffled).then(|| buckets_for(bytes));
         let finder = Finder::Elsewhere(Elsewhere { buckets, has_unique_keys, scans });
         Ok((holding, Built { overflow: rows, _room: Some(room), ..Built::new(finder) }))
     }
