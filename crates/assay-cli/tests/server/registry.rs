@@ -158,6 +158,7 @@ fn credentials_are_references_to_the_environment() {
     register("a", json!("postgres://loader:hunter2@127.0.0.1/shop")).refused(422, "stores none");
     register("a", json!({"url": "postgres://127.0.0.1/shop?password=hunter2", "table": "t"}))
         .refused(422, "stores none");
+    register("a", json!({"url": "az://lake/orders", "options": {"sas_key": "hunter2"}})).refused(422, "stores none");
     register("a", json!("${UNSET_FOLDER}/orders.csv")).refused(422, "`UNSET_FOLDER`");
     register("a", json!("-")).refused(422, "standard input");
     register("Shop.Main.Orders", json!("orders.csv")).refused(409, "letter case");
