@@ -108,7 +108,8 @@ fn validate(name: &str, connection: &Connection) -> Result<()> {
 fn has_secret(key: &str, value: &Value) -> bool {
     static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{[^}]*\}").expect("a valid pattern"));
     static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-        let named = r"(password|pwd|secret|token|signature|\bsig|(access|api|private|account|sas|master)[_-]?key)=[^&;\s]";
+        let named =
+            r"(password|pwd|secret|token|signature|\bsig|(access|api|private|account|sas|master)[_-]?key)=[^&;\s]";
         Regex::new(&format!(r"(?i)://[^/:\s]*:[^@\s]+@|{named}")).expect("a valid pattern")
     });
     match value {
