@@ -133,5 +133,5 @@ fn the_evaluation_tells_right_rules_from_wrong_ones() {
     };
     assert_eq!(right(&|question| question["sql"].as_str().unwrap()), 12);
     let lenient = "SELECT count(*) < 0 AS condition FROM {{input_view}}";
-    assert_eq!(right(&|question| if question["level"] == "row" { "{{id}} > 0" } else { lenient }), 1);
+    assert_eq!(right(&|question| if question["level"] == "row" { "{{id}} > 0" } else { lenient }), 0);
 }

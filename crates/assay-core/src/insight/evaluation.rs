@@ -1,8 +1,8 @@
 //! A small exam for a model: requests on made-up tables, marked by the rows that its rules fail.
 
 use assay_insight::ai::{AiError, Brief};
-use assay_model::Level;
 use assay_model::definition::{Connection, RuleDefinition, WrittenProject, WrittenTable};
+use assay_model::{Level, Status};
 use assay_sql::QueryLevel;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,7 @@ use crate::{Error, Options, Project, Verdict, project_of};
 
 const EXAM: &str = include_str!("evaluation.json");
 const TABLE: &str = "orders";
+const ROWS: u32 = 8;
 const REFERENCE: &str = "customers";
 
 #[derive(Deserialize)]
@@ -62,20 +63,30 @@ impl Assistant {
             written.tables.insert(name, WrittenTable { connection, ..WrittenTable::default() });
         }
         let project = project_of(written.resolve(folder.path(), &|_| None).map_err(Error::Invalid)?);
+        // One verdict on a table is right half the time by luck, so such a rule is judged as each row is added.
+        let first_rows = |count: u32| {
+            written.tables[TABLE].definition.filter = Some(format!("id <= {count}"));
+            written.resolve(folder.path(), &|_| None).map(project_of).map_err(Error::Invalid)
+        };
+        let growing = (1..=ROWS).map(first_rows).collect::<Result<Vec<_>, _>>()?;
         let tables = describe_for_model(&project, TABLE, &[REFERENCE.into()], options)?;
         let brief = Brief { tables, send_values: self.send_values };
 
         for Question { request, level, earlier, sql } in exam.questions {
             let query = (level == Level::Dataset).then_some(QueryLevel::Dataset);
             let rule = |sql| RuleDefinition { sql: Some(sql), level: query, ..RuleDefinition::default() };
-            let (expected, earlier) = (failing_rows(&project, &rule(sql), options)?, earlier.map(rule));
+            let (failures, what): (&dyn Fn(&RuleDefinition) -> _, _) = match level {
+                Level::Row => (&|rule| failing_rows(&project, rule, options), "the rows"),
+                Level::Dataset => (&|rule| failing_sizes(&growing, rule, options), "the table at the sizes"),
+            };
+            let (expected, earlier) = (failures(&rule(sql))?, earlier.map(rule));
             let try_rule = |rule| std::future::ready(outcome(&project, TABLE, &rule, options).map_err(Stopped::Run));
             let drafting = assay_insight::ai::draft(&self.model, &brief, &request, level, earlier.as_ref(), try_rule);
             let (sql, repairs, fault) = match wait(async { Ok(drafting.await) }, options)? {
                 Ok(draft) => {
-                    let found = failing_rows(&project, &draft.rule, options)?;
-                    let fault = (found != expected)
-                        .then(|| format!("it fails the rows {found:?}, and should fail {expected:?}"));
+                    let found = failures(&draft.rule)?;
+                    let fault =
+                        (found != expected).then(|| format!("it fails {what} {found:?}, and should fail {expected:?}"));
                     (draft.rule.sql, draft.repairs.len(), fault)
                 }
                 Err(Stopped::Model(AiError::NoRule { answers, mistake })) => (None, answers - 1, Some(mistake)),
@@ -97,12 +108,18 @@ enum Stopped {
     Run(Error),
 }
 
+fn failing_sizes(growing: &[Project], rule: &RuleDefinition, options: &Options) -> Result<Vec<u64>, Error> {
+    let mut sizes = Vec::new();
+    for (project, size) in growing.iter().zip(1..) {
+        sizes.extend((try_rule(project, TABLE, rule, options)?.result.status != Status::Pass).then_some(size));
+    }
+    Ok(sizes)
+}
+
 fn failing_rows(project: &Project, rule: &RuleDefinition, options: &Options) -> Result<Vec<u64>, Error> {
     let tried = try_rule(project, TABLE, rule, options)?;
     if let Some(mistake) = tried.error_without_values {
         return Err(Error::Io(mistake));
-    } else if tried.result.whole_table_failed {
-        return Ok(Vec::from_iter(1..=tried.preview.table_rows));
     }
     Ok(tried.verdicts.into_iter().filter(|(_, verdict)| *verdict == Verdict::Invalid).map(|(row, _)| row).collect())
 }
