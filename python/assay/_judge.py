@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timezone
@@ -100,7 +101,13 @@ def _streams(tables: Mapping[str, ArrowStream] | None) -> list[tuple[str, object
         if not hasattr(table, "__arrow_c_stream__"):
             advice = "call its collect() first" if hasattr(table, "collect") else "give a data frame or an Arrow table"
             raise TypeError(f"table `{name}` is a {type(table).__name__}, which has no Arrow stream; {advice}")
-    return list((tables or {}).items())
+    return [(name, _without_null_type(table)) for name, table in (tables or {}).items()]
+
+
+def _without_null_type(table: object) -> object:
+    # Polars exports a column that has no type with a buffer too many, which Arrow refuses.
+    polars = sys.modules.get("polars")
+    return table.cast({polars.Null: polars.String}) if polars and isinstance(table, polars.DataFrame) else table
 
 
 def _names(argument: str, names: str | Sequence[str] | None) -> list[str]:

@@ -117,6 +117,7 @@ def test_pythons_values_keep_their_meaning():
     assert one_check("in_range", {"column": "d", "min": date(2026, 1, 2)}, days).tables[0].checks[0].failed == 1
     assert one_check("not_in_future", {"column": "d"}, days, now=datetime(2026, 1, 2)).tables[0].checks[0].failed == 1
     assert one_check("row_count", {"min": 1}, pl.DataFrame({"n": []})).exit_code == 1
+    assert one_check("not_null", {"column": "n"}, pl.DataFrame({"n": [None]})).tables[0].checks[0].failed == 1
 
 
 def test_mistakes_say_what_is_wrong():
