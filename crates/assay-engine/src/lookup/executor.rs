@@ -55,7 +55,10 @@ impl Executor {
     }
 
     pub fn optimize(&self, plan: &LogicalPlan) -> Result<LogicalPlan> {
-        Ok(self.session(Manner::Quick).optimize(plan)?)
+        // The optimiser numbers the columns that it makes up. Every worker must name them alike, each time.
+        let mut session = self.session(Manner::Quick).clone();
+        session.execution_props_mut().alias_generator = Arc::default();
+        Ok(session.optimize(plan)?)
     }
 
     /// Runs an optimised plan.
