@@ -157,7 +157,11 @@ fn a_write_that_finds_no_space_publishes_nothing() {
         let state = committed(&folder, point);
         match done.exit {
             Some(0) => assert_eq!(state, DESTINATIONS.len(), "{point:?}"),
-            _ => assert!(done.exits(3).stdout.contains("No space left"), "{point:?}"),
+            _ => {
+                // Each thread's calls are counted apart, so the fault may also meet the report on its way out.
+                let Finished { stdout, stderr, .. } = done.exits(3);
+                assert!((stdout + &stderr).contains("No space left"), "{point:?}");
+            }
         }
         // Only the sync of a folder, which follows a rename, can fail once tables are being published.
         assert!(state <= 2 || point.0 == "fsync" || state == DESTINATIONS.len(), "{point:?}");

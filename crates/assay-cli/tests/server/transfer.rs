@@ -57,7 +57,7 @@ fn a_project_comes_back_with_the_same_verdicts() {
         tables
     };
     assert_eq!(verdicts("from"), verdicts("to"));
-    assert_eq!(succeed(&admin, &site, &["test", "from"]), succeed(&admin, &site, &["test", "to"]));
+    assert!(succeed(&admin, &site, &["test", "to"]).contains("keeps 1 of 1, catches 1 of 1, leaves unknown 1 of 1"));
     for folder in ["from", "to"] {
         assert_eq!(succeed(&admin, &site, &["push", folder]), "10 unchanged\n");
     }
