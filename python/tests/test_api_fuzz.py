@@ -20,8 +20,9 @@ def confine(value):
     if not isinstance(value, dict):
         return value
     own = {"source": "data/orders.csv", "url": os.environ["OWN_URL"] + "/api/none"}
-    own |= {"endpoint": own["url"], "base_url": own["url"], "quarantine": {"to": "out/fuzz.csv"}}
-    kept = {key: own.get(key) or confine(item) for key, item in value.items()}
+    # With a language model that can't be reached, 503 would be the right answer.
+    own |= {"quarantine": {"to": "out/fuzz.csv"}, "enabled": False}
+    kept = {key: own.get(key, confine(item)) for key, item in value.items()}
     if isinstance(kept.get("publish"), dict):
         kept["publish"] = {"to": "out/fuzz.parquet"}
     return kept
