@@ -15,6 +15,7 @@ use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::{PartitionStream, StreamingTableExec};
 use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties};
 use futures::TryStreamExt;
+use indexmap::IndexSet;
 
 use super::Executor;
 use super::executor::Setting;
@@ -84,6 +85,21 @@ impl Executor {
     }
 }
 
+/// The optimiser doesn't always put a fragment's columns in the same order.
+fn in_order_of(schema: &SchemaRef, batch: RecordBatch) -> Result<RecordBatch> {
+    let found = batch.schema();
+    if found.fields() == schema.fields() {
+        return Ok(batch);
+    }
+    let place = |field| found.fields().iter().position(|it| it == field);
+    match schema.fields().iter().map(place).collect::<Option<IndexSet<_>>>() {
+        Some(places) if places.len() == schema.fields().len() => Ok(batch.project(&Vec::from_iter(places))?),
+        _ => Err(Error::Cluster(format!(
+            "workers planned a query differently; they need the same build of Assay. One has {found}, another {schema}"
+        ))),
+    }
+}
+
 /// A share of the rows that a fragment gave.
 #[derive(Debug)]
 struct Replay {
@@ -100,12 +116,11 @@ impl PartitionStream for Replay {
 
     fn execute(&self, context: Arc<TaskContext>) -> SendableRecordBatchStream {
         let (shelf, place, schema) = (self.shelf.clone(), self.place, self.schema.clone());
-        let batches = self.lane.share(usize::MAX).map_while(move |nth| shelf.get(place, nth)).map(move |piece| {
-            let batch = piece::rows(piece)?;
-            let differs =
-                Error::Cluster("workers planned a query differently; they need the same build of Assay".into());
-            if batch.schema_ref().fields() == schema.fields() { Ok(batch) } else { Err(differs.into()) }
-        });
+        let batches = self
+            .lane
+            .share(usize::MAX)
+            .map_while(move |nth| shelf.get(place, nth))
+            .map(move |piece| Ok(in_order_of(&schema, piece::rows(piece)?)?));
         let most_rows = context.session_config().batch_size();
         let batches = futures::stream::iter(batches.flat_map(move |batch| split(batch, most_rows)));
         Box::pin(RecordBatchStreamAdapter::new(self.schema.clone(), batches))
