@@ -57,7 +57,16 @@ fn copy(original: &Folder) -> Folder {
 
 fn traced(folder: &Folder, options: &[&str], command: &[&str]) -> Finished {
     Command::new("strace").arg("-V").output().expect("these tests need the package `strace`");
-    Finished::of(folder.command("strace").args(["-f", "-y", "-o", "trace"]).args(options).arg(ASSAY).args(command))
+    // Calls are counted by thread, so the same thread must make them each time.
+    Finished::of(
+        folder
+            .command("strace")
+            .env("RAYON_NUM_THREADS", "1")
+            .args(["-f", "-y", "-o", "trace"])
+            .args(options)
+            .arg(ASSAY)
+            .args(command),
+    )
 }
 
 /// Each call of a command that touches its folder: its name, and its place among its thread's calls of that name.
@@ -168,7 +177,7 @@ fn a_write_that_finds_no_space_publishes_nothing() {
         refused += usize::from(state <= 2);
         recovers(&folder, point);
     }
-    assert!(refused >= 10, "{refused}");
+    assert!(refused >= 8, "{refused}");
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn mistakes_come_with_their_place() {
     );
     let query = analyze(json!({"definition": {"sql": "SELECT COUNT(*) = 0 AS condition FROM {{input_view}}"}}));
     assert_eq!((&query["is_query"], each(&query["problems"], "code")), (&json!(true), json!(["missing-level"])));
-    let built = analyze(json!({"definition": {"condition": {"all": [{"column": "n", "op": ">", "value": 1}]}}}));
+    let built = analyze(json!({"definition": {"condition": {"all": [{"slot": "n", "op": ">", "value": 1}]}}}));
     assert!(built["sql"].as_str().unwrap().contains("{{n}} > 1"), "{built}");
 }
 
