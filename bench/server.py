@@ -16,6 +16,7 @@ TABLES, COLUMNS, RUNS, RULES, CALLS = 1000, 20, 100, 50, 100
 NAMES = [f"shop.schema{number % 10}.table{number}" for number in range(TABLES)]
 ROUTES = [
     *("overview", "overview/tables", "tables", "rules", "rules/rule1/uses", "reviews", "tags", "jobs"),
+    *("drift", "upkeep"),
     *("runs", "runs?gate=blocked", "runs?offset=5000"),
     *(f"tables/{NAMES[7]}{rest}" for rest in ("", "/checks", "/standing", "/history", "/history/checks")),
 ]

@@ -50,6 +50,7 @@ pub(crate) struct App {
     pub alerts: alerts::Alerts,
     pub columns: authoring::KnownColumns,
     pub door: people::Door,
+    pub chores: insight::KnownChores,
     pub drift: insight::KnownDrift,
     pub metrics: metrics::Metrics,
     pub queue: runs::Queue,
@@ -59,7 +60,8 @@ pub(crate) struct App {
 
 impl App {
     pub(crate) fn new(config: Config, url: String, store: Store) -> Self {
-        let (stopping, tasks, alerts, columns, door, drift, metrics, queue, results, snapshots) = Default::default();
+        let (stopping, tasks, alerts, chores, columns, door, drift, metrics, queue, results, snapshots) =
+            Default::default();
         let workers = Workers::new(&config);
         Self {
             config,
@@ -71,6 +73,7 @@ impl App {
             alerts,
             columns,
             door,
+            chores,
             drift,
             metrics,
             queue,

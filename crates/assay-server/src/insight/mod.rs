@@ -8,7 +8,7 @@ mod tasks;
 mod upkeep;
 
 pub(crate) use tasks::{DescribeTables, Suggest, TakeProfile};
-pub(crate) use upkeep::KnownDrift;
+pub(crate) use upkeep::{KnownChores, KnownDrift};
 
 use crate::http::Routes;
 use crate::people::Role::{Admin, Author, Viewer};

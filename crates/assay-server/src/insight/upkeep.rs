@@ -2,12 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use assay_insight::drift::Drift;
 use assay_insight::upkeep::{CheckState, Chore, RuleState, of_rule};
+use assay_store::sql;
 use parking_lot::Mutex;
 
 use super::shapes::{DriftQuery, UpkeepQuery};
+use crate::App;
 use crate::http::{Call, Nothing, Page, Paging, Result};
 use crate::registry::{RegisteredTable, Snapshot};
 use crate::results::{bounded, with_history};
@@ -20,6 +23,17 @@ struct Known {
     /// The revision of the table's news, and the count of runs that were looked at.
     basis: (i64, u32),
     changes: Vec<Drift>,
+}
+
+/// The same for each table's chores, which a disposition or an edit also changes.
+#[derive(Default)]
+pub(crate) struct KnownChores(Mutex<HashMap<String, TableChores>>);
+
+struct TableChores {
+    /// The revision of the table's news, and its newest disposition.
+    basis: (i64, Option<i64>),
+    table: Arc<RegisteredTable>,
+    chores: Vec<Chore>,
 }
 
 pub(super) async fn drift(call: Call, query: DriftQuery, _: Nothing) -> Result<Page<Drift>> {
@@ -50,15 +64,31 @@ pub(super) async fn chores(call: Call, query: UpkeepQuery, _: Nothing) -> Result
         Some(table) => (vec![registry.table(&call.me, table)?], Vec::new()),
         None => (registry.tables_of(&call.me).collect(), of_rules(&call, &registry)),
     };
-    let board = call.app.board().await?;
-    let tables = tables.into_iter().filter(|table| board.standing(&table.name).revision > 0);
-    let tables: Vec<_> = tables.map(|table| (table.name.clone(), checks_of(table))).collect();
-    let found = with_history(&call.app, move |history| {
-        tables.iter().map(|(table, checks)| history.chores(table, checks)).collect::<std::result::Result<Vec<_>, _>>()
-    });
-    chores.extend(found.await?.into_iter().flatten());
+    let (app, board) = (&call.app, call.app.board().await?);
+    let newest =
+        "SELECT t.name, MAX(d.number) AS newest FROM decisions d JOIN run_tables t ON t.run = d.run GROUP BY t.name";
+    let mut decisions = HashMap::<String, i64>::new();
+    for row in app.store.db().all(sql!(newest)).await? {
+        decisions.insert(row.get("name")?, row.get("newest")?);
+    }
+    for table in tables.into_iter().filter(|table| board.standing(&table.name).revision > 0) {
+        let basis = (board.standing(&table.name).revision, decisions.get(&table.name).copied());
+        chores.extend(chores_of(app, &registry.tables[&table.name], basis).await?);
+    }
     chores.sort_by_key(|chore| chore.kind);
     Ok(paging.of(chores))
+}
+
+async fn chores_of(app: &App, table: &Arc<RegisteredTable>, basis: (i64, Option<i64>)) -> Result<Vec<Chore>> {
+    let is_current = |known: &&TableChores| known.basis == basis && Arc::ptr_eq(&known.table, table);
+    let known = app.chores.0.lock().get(&table.name).filter(is_current).map(|known| known.chores.clone());
+    if let Some(chores) = known {
+        return Ok(chores);
+    }
+    let (name, checks) = (table.name.clone(), checks_of(table));
+    let chores = with_history(app, move |history| history.chores(&name, &checks)).await?;
+    app.chores.0.lock().insert(table.name.clone(), TableChores { basis, table: table.clone(), chores: chores.clone() });
+    Ok(chores)
 }
 
 fn checks_of(table: &RegisteredTable) -> Vec<CheckState> {
