@@ -37,7 +37,7 @@ pub use assay_store::{
 };
 
 pub use check::{check, check_with_rows, explain};
-pub use error::Error;
+pub use error::{Error, root_cause};
 pub use given::{Awaiting, ProjectSource};
 pub use history::{History, Pruned, Retention, RunQuery, store_location};
 pub use import::{ImportNote, Imported, import};

@@ -130,9 +130,7 @@ impl ServerArg {
         let token = token
             .ok_or_else(|| Error::Usage(format!("set {TOKEN} to an API token; the studio's account page makes one")))?;
         let failed = |error: reqwest::Error| {
-            let error = error.without_url();
-            let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-            Error::Io(format!("cannot use the server: {}", causes.last().map(ToString::to_string).unwrap_or_default()))
+            Error::Io(format!("cannot use the server: {}", assay_core::root_cause(&error.without_url())))
         };
         let client = Client::builder().timeout(Duration::from_secs(600)).build().map_err(failed)?;
         let url = format!("{}/api/v1/{route}", self.server.trim_end_matches('/'));

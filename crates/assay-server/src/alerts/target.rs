@@ -100,7 +100,5 @@ fn explain(error: reqwest::Error) -> String {
     if error.is_timeout() {
         return format!("it did not answer within {} seconds", PATIENCE.as_secs());
     }
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    format!("it could not be reached: {}", causes.last().map(ToString::to_string).unwrap_or_default())
+    format!("it could not be reached: {}", assay_core::root_cause(&error.without_url()))
 }

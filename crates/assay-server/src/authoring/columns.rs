@@ -10,8 +10,9 @@ use parking_lot::Mutex;
 
 use super::Look;
 use super::shapes::{ColumnsQuery, SampleQuery, TableColumn, TableColumns};
-use crate::http::{Call, Error, Nothing, Result};
+use crate::http::{Call, Nothing, Result};
 use crate::registry::{Draft, Snapshot};
+use crate::results::bounded;
 
 const KEPT_FOR: Duration = Duration::from_secs(600);
 
@@ -46,8 +47,7 @@ pub(super) async fn list(call: Call, query: ColumnsQuery, _: Nothing) -> Result<
 }
 
 pub(super) async fn sample(call: Call, query: SampleQuery, _: Nothing) -> Result<Preview> {
-    let rows = Some(query.rows.unwrap_or(20)).filter(|rows| (1..=200).contains(rows));
-    let rows = rows.ok_or_else(|| Error::invalid("`rows` must be from 1 to 200"))?;
+    let rows = bounded("rows", query.rows, 20, 200)?;
     look(&call, &*call.app.registry().await?, &query.table, rows as usize).await
 }
 
