@@ -13,7 +13,8 @@ Exit codes:
   0  every gate is open
   1  a gate is blocked
   2  the command line or the project is invalid, and nothing ran
-  3  something could not be read, written or evaluated";
+  3  something could not be read, written or evaluated
+130  it was interrupted";
 
 /// Checks data against rules, and decides whether it may be published.
 #[derive(Parser)]

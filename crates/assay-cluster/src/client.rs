@@ -24,7 +24,7 @@ const CANCEL_POLL: Duration = Duration::from_millis(50);
 /// Ballista lets a job wait for workers for ever, so the scheduler is asked this often whether it has any.
 const READY_POLL: Duration = Duration::from_secs(2);
 const ANSWER_PATIENCE: Duration = Duration::from_secs(20);
-/// A parcel is one row, of anything up to some megabytes.
+/// A parcel is one row, of up to some tens of megabytes.
 const PARCELS_PER_BATCH: usize = 16;
 
 /// The cluster whose scheduler is at an address.

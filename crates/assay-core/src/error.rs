@@ -21,6 +21,7 @@ pub enum Error {
     Cancelled,
 }
 
+#[doc(hidden)]
 impl From<WriteError> for Error {
     fn from(error: WriteError) -> Self {
         match error {
@@ -31,15 +32,6 @@ impl From<WriteError> for Error {
 }
 
 impl Error {
-    /// A registry's refusal. Its message is that of the first of its mistakes, if it has any, and says whose it is.
-    pub fn refusal(message: String, mut mistakes: Vec<Diagnostic>) -> Self {
-        let Some(first) = mistakes.iter_mut().find(|it| it.level == DiagnosticLevel::Error) else {
-            return Self::Usage(message);
-        };
-        first.message = message;
-        Self::Invalid(mistakes.into_iter().collect())
-    }
-
     /// The exit code that the command line gives for it.
     pub fn exit_code(&self) -> u8 {
         match self {
@@ -50,7 +42,15 @@ impl Error {
     }
 }
 
-/// The innermost cause of an error. An HTTP client's outer layers say only that a request failed.
-pub fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
+pub(crate) fn unreadable(error: impl ToString) -> Error {
+    Error::Io(error.to_string())
+}
+
+/// A registry's refusal. Its message is that of the first of its mistakes, if it has any, and says whose it is.
+pub fn refusal(message: String, mut mistakes: Vec<Diagnostic>) -> Error {
+    let Some(first) = mistakes.iter_mut().find(|it| it.level == DiagnosticLevel::Error) else {
+        return Error::Usage(message);
+    };
+    first.message = message;
+    Error::Invalid(mistakes.into_iter().collect())
 }

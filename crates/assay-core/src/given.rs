@@ -6,8 +6,9 @@ use std::sync::Arc;
 use assay_model::GivenRows;
 use serde_json::Value;
 
+use crate::disk::Disk;
 use crate::history::Address;
-use crate::project::{Disk, refuse_data_file};
+use crate::project::refuse_data_file;
 use crate::{Error, Project, Rows, project_file, project_of, selection};
 
 /// What diagnostics call a project that is no file.

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use arrow::buffer::BooleanBuffer;
+use assay_io::IoError;
 use assay_io::write::load_id;
-use assay_io::{BATCH_ROWS, IoError};
 use assay_model::{PublishMode, Table};
 use rayon::prelude::*;
 use roaring::RoaringTreemap;
@@ -39,14 +39,13 @@ pub(crate) struct Place {
 /// Every batch, in source order.
 pub(crate) fn batches(data: &assay_io::Table) -> impl Iterator<Item = Place> {
     let parts = data.parts().iter().enumerate();
-    parts.flat_map(move |(part, it)| (0..it.rows.div_ceil(BATCH_ROWS)).map(move |batch| Place::of(data, part, batch)))
+    parts.flat_map(move |(part, it)| it.batches().map(move |batch| Place::of(data, part, batch)))
 }
 
 impl Place {
     pub(crate) fn of(data: &assay_io::Table, part: usize, batch: usize) -> Self {
-        let (whole, offset) = (data.parts()[part], batch * BATCH_ROWS);
-        let (first_row, rows) = (whole.first_row_in_file + offset as u64 + 1, BATCH_ROWS.min(whole.rows - offset));
-        Self { part, batch, file: whole.file, first_row, rows }
+        let whole = data.parts()[part];
+        Self { part, batch, file: whole.file, first_row: whole.first_row_of(batch), rows: whole.rows_in(batch) }
     }
 }
 

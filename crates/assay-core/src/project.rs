@@ -1,16 +1,15 @@
 //! Loading a project from disk.
 
-use std::cell::OnceCell;
-use std::fs::File;
-use std::io::{self, Read};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use assay_model::definition::{RuleDefinition, WrittenProject};
-use assay_model::{Diagnostic, Files, Table};
+use assay_model::{Diagnostic, Table};
 use serde_json::json;
 
 use crate::Error;
-use crate::history::{Address, Connection};
+use crate::disk::Disk;
+use crate::history::Address;
 
 /// The project file that a folder is expected to hold.
 const FILE_NAME: &str = "assay.yaml";
@@ -19,8 +18,15 @@ const ARGUMENTS: &str = "<arguments>";
 const DATA_EXTENSIONS: [&str; 8] = ["csv", "tsv", "jsonl", "parquet", "arrow", "xlsx", "gz", "zst"];
 
 /// A valid project: its tables, checks and rules. Loading one reads no data.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Project(assay_model::Project);
+
+/// Its URLs may hold passwords.
+impl fmt::Debug for Project {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Project").field("tables", &self.0.tables.keys()).finish_non_exhaustive()
+    }
+}
 
 impl Project {
     /// Loads a project file, or the `assay.yaml` in a folder. A project with nothing to check is invalid.
@@ -32,35 +38,29 @@ impl Project {
 
     /// Like [`Project::load`], with the registry in the store at this URL.
     pub fn load_with_store(path: impl AsRef<Path>, store: Option<&str>) -> Result<Self, Error> {
-        let project = Self::read(path.as_ref(), store)?;
+        let project = Self::load_unchecked(path, store)?;
         project.0.require_checks().map_err(Error::Invalid)?;
         Ok(project)
     }
 
-    /// Like [`Project::load`], but the project needs no checks: it may be a library of rules.
-    pub fn load_unchecked(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::read(path.as_ref(), None)
-    }
-
-    /// Like [`Project::load_unchecked`], with the registry in the store at this URL.
-    #[doc(hidden)]
-    pub fn load_unchecked_with_store(path: &Path, store: Option<&str>) -> Result<Self, Error> {
-        Self::read(path, store)
-    }
-
-    fn read(path: &Path, store: Option<&str>) -> Result<Self, Error> {
+    /// Like [`Project::load_with_store`], but the project needs no checks: it may be a library of rules.
+    pub fn load_unchecked(path: impl AsRef<Path>, store: Option<&str>) -> Result<Self, Error> {
+        let path = path.as_ref();
         refuse_data_file(path)?;
         let path = project_file(path);
         let registry = Address::new(path.parent().unwrap_or(&path), store)?;
-        assay_model::Project::load(&path, &Disk { registry: Some(registry), ..Disk::default() })
-            .map(Self)
-            .map_err(Error::Invalid)
+        assay_model::Project::load(&path, &Disk::new(registry, &[])).map(Self).map_err(Error::Invalid)
     }
 
     /// A project that checks one source against a DQDL ruleset. Each reference is an alias and its source. Paths are
     /// relative to the working folder.
     pub fn from_dqdl(source: &str, ruleset: &str, references: &[(String, String)]) -> Result<Self, Error> {
-        let stem = Path::new(source).file_prefix().map(|stem| stem.to_string_lossy().replace('.', "_"));
+        // Such a URL may hold a secret.
+        let is_private = source.contains("://") && source.contains(['@', '?']);
+        let stem = Path::new(source)
+            .file_prefix()
+            .filter(|_| !is_private)
+            .map(|stem| stem.to_string_lossy().replace('.', "_"));
         let mut name = stem.filter(|stem| stem.contains(char::is_alphanumeric)).unwrap_or_else(|| "data".to_owned());
         while references.iter().any(|(alias, _)| alias.eq_ignore_ascii_case(&name)) {
             name += "_checked";
@@ -133,49 +133,4 @@ pub(crate) fn refuse_data_file(path: &Path) -> Result<(), Error> {
         )));
     }
     Ok(())
-}
-
-#[derive(Default)]
-pub(crate) struct Disk {
-    given: Vec<String>,
-    registry: Option<Address>,
-    /// Opened for the first rule that the project doesn't define.
-    connection: OnceCell<Result<Connection, String>>,
-}
-
-impl Disk {
-    pub(crate) fn new(registry: Address, given: &[String]) -> Self {
-        Self { given: given.to_vec(), registry: Some(registry), connection: OnceCell::new() }
-    }
-}
-
-impl Files for Disk {
-    fn is_given(&self, table: &str) -> bool {
-        self.given.iter().any(|given| given == table)
-    }
-
-    fn read(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        File::open(path)?.take(most).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-
-    fn glob(&self, root: &Path, pattern: &str) -> Result<Vec<PathBuf>, String> {
-        let pattern = Path::new(&glob::Pattern::escape(&root.to_string_lossy())).join(pattern);
-        // Editors keep lock and backup files under names that start with a dot.
-        let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-        let paths = glob::glob_with(&pattern.to_string_lossy(), options).map_err(|error| error.msg.to_owned())?;
-        paths.map(|path| path.map_err(|error| error.to_string())).collect()
-    }
-
-    fn env(&self, name: &str) -> Option<String> {
-        std::env::var(name).ok()
-    }
-
-    fn registry_rule(&self, name: &str, version: Option<u32>) -> Result<Option<(u32, RuleDefinition)>, String> {
-        let Some(address) = self.registry.as_ref().filter(|address| address.may_exist()) else { return Ok(None) };
-        let connection = self.connection.get_or_init(|| address.connect().map_err(|error| error.to_string()));
-        let connection = connection.as_ref().map_err(String::clone)?;
-        connection.call(connection.store.approved_rule(name, version)).map_err(|error| error.to_string())
-    }
 }

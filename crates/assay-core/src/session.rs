@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use assay_engine::JudgedRows;
+use assay_engine::records::violations::schema;
+use assay_io::write::RecordFile;
 use assay_model::{Project, Report};
 use chrono::{DateTime, Utc};
 
 use crate::history::{Address, Entry, Recorder, source_columns};
-use crate::violations::{self, RecordFile, Tally};
+use crate::violations::{self, Tally};
 use crate::{Error, Options};
 
 pub(crate) struct Session<'a> {
@@ -44,15 +46,8 @@ impl<'a> Session<'a> {
     pub(crate) fn judge(&self, whole_rows: bool) -> Result<(Report, Vec<Option<JudgedRows>>), Error> {
         let history = self.recorder.clone().map(|recorder| recorder as _);
         let cluster = self.options.cluster.as_deref().map(crate::cluster::client).transpose()?;
-        let wants_violations = self.options.violations.is_some() || self.recorder.is_some();
-        let options = assay_engine::Options {
-            now: self.now,
-            whole_rows,
-            history,
-            cluster,
-            wants_violations,
-            ..self.options.for_engine()
-        };
+        let options =
+            assay_engine::Options { now: self.now, whole_rows, history, cluster, ..self.options.for_engine() };
         let judged = std::thread::scope(|scope| {
             if let Some(recorder) = &self.recorder {
                 // Opening the store is mostly waiting. A failure is kept, and comes up when the run is recorded.
@@ -72,15 +67,15 @@ impl<'a> Session<'a> {
         let mut checks = report.tables.iter().flat_map(|table| &table.checks);
         let has_violations = checks.any(|check| check.failed > 0 || check.whole_table_failed);
         let evidence_name = format!("{}.parquet", report.run_id);
-        let asked = self.options.violations.as_ref().map(|path| RecordFile::create(path, violations::schema()));
+        let asked = self.options.violations.as_ref().map(|path| Ok(RecordFile::create(path, schema())?));
         let evidence = self.recorder.as_ref().filter(|_| has_violations).map(|it| it.start_evidence(&evidence_name));
 
         let mut files = [asked, evidence];
-        let tallies = match violations::write(report, rows, &self.options.control, &mut files) {
+        let tallies = match violations::write(report, rows, self.options, &mut files) {
             Err(Error::Io(cause)) => return Ok(Written { errors: vec![cause], ..Written::default() }),
             other => other?,
         };
-        let [asked, evidence] = files.map(|file| file.map(|file| file.and_then(RecordFile::commit)));
+        let [asked, evidence] = files.map(|file| file.map(|file| file.and_then(|file| Ok(file.commit()?))));
         Ok(Written {
             tallies: (!matches!(evidence, Some(Err(_)))).then_some(tallies),
             columns: rows.iter().map(|rows| Some(source_columns(rows.as_ref()?.table()))).collect(),

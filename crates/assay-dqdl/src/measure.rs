@@ -247,7 +247,10 @@ impl Measure {
 impl Reference {
     /// The name of the project table that it stands for. An alias wins over a table of the same name.
     pub fn resolve(&self, tables: &TableNames) -> Result<String, DqdlError> {
-        let table = tables.aliases.get(&self.name).or_else(|| tables.project.iter().find(|name| **name == self.name));
+        let table = tables
+            .aliases
+            .get(&self.name)
+            .or_else(|| Some(&tables.project[assay_sql::find_column(&tables.project, &self.name).ok()?]));
         table.cloned().ok_or_else(|| {
             let message = format!("`{}` is neither an alias nor a table of the project", self.name);
             DqdlError::new("unknown-table", &self.span, message)

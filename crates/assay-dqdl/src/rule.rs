@@ -3,7 +3,7 @@
 use assay_sql::TableNames;
 use indexmap::{IndexMap, IndexSet};
 
-use crate::{DqdlError, Marks, Measure, NumberCondition, Span};
+use crate::{DqdlError, Marks, Measure, NumberCondition};
 
 /// A valid DQDL file.
 #[derive(Debug, Clone)]
@@ -23,8 +23,6 @@ pub struct Rule {
     pub name: String,
     /// The default labels, overridden by its own.
     pub labels: IndexMap<String, String>,
-    /// From its first token to its last.
-    pub span: Span,
     /// What it asserts.
     pub test: Test,
 }
@@ -67,8 +65,6 @@ pub struct Metric {
 pub struct Analyzer {
     /// Its source text, spaced like a rule's name.
     pub name: String,
-    /// From its first token to its last.
-    pub span: Span,
     /// The figures that it gives.
     pub metrics: Vec<Metric>,
 }

@@ -130,3 +130,9 @@ impl From<assay_sql::SqlError> for Error {
         }
     }
 }
+
+impl From<assay_io::write::WriteError> for Error {
+    fn from(error: assay_io::write::WriteError) -> Self {
+        Self::Io(error.to_string())
+    }
+}

@@ -13,6 +13,7 @@ mod explain;
 mod judge;
 mod lookup;
 mod options;
+pub mod records;
 mod rules;
 mod run;
 mod spill;
@@ -21,7 +22,7 @@ mod table;
 mod values;
 
 pub use error::{Cancelled, Error};
-pub use judge::{Fate, Judged, JudgedRows, Violations};
+pub use judge::{Fate, Judged, JudgedRows, Recorded, Violations};
 pub use options::{Control, History, Options, Plan, Tuning};
 pub use run::{explain, judge};
 

@@ -30,8 +30,6 @@ pub struct Options {
     pub tuning: Tuning,
     /// Where rows are judged, if not here.
     pub cluster: Option<Arc<dyn Cluster>>,
-    /// Whether [`JudgedRows::violations`](crate::JudgedRows::violations) will be called, so that workers send them.
-    pub wants_violations: bool,
 }
 
 impl Default for Options {
@@ -47,7 +45,6 @@ impl Default for Options {
             control: Arc::default(),
             tuning: Tuning::default(),
             cluster: None,
-            wants_violations: true,
         }
     }
 }

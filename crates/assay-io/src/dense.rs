@@ -61,3 +61,7 @@ pub(crate) fn spread<T: Copy + Default>(values: Vec<T>, nulls: Option<&NullBuffe
     }
     rows
 }
+
+pub(crate) fn batch_bytes(batch: &arrow::array::RecordBatch) -> usize {
+    batch.columns().iter().map(|column| bytes_in_use(&column.to_data())).sum()
+}

@@ -1,8 +1,8 @@
-//! The one error of this crate.
+//! Errors of reading.
 
 use std::fmt::{self, Display};
 
-/// Why a file could not be read or written. It names the file, the line and the cause, and never a cell's value.
+/// Why a file could not be read. It names the file, the line and the cause, and never a cell's value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IoError {
     file: String,
@@ -36,11 +36,6 @@ impl Display for IoError {
 }
 
 impl std::error::Error for IoError {}
-
-/// "1 cell", "2 cells".
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 /// The first few of `names`, each in backticks.
 pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {

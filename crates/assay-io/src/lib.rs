@@ -42,7 +42,7 @@ pub use cells::Cells;
 pub use column::ColumnInfo;
 pub use error::IoError;
 pub use files::has_data_extension;
-pub use limits::{MAX_COLUMNS, MAX_NESTING, MAX_ROW_BYTES, MAX_WORKBOOK_BYTES};
+pub use limits::{MAX_COLUMNS, MAX_NESTING, MAX_ROW_BYTES};
 pub use load::LoadOptions;
 pub use source::Source;
 pub use streamed::Connections;

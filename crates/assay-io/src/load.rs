@@ -80,7 +80,7 @@ impl Source {
                 first_row += rows as u64;
             }
             let (path, modified) = (input.file.name.clone(), input.file.modified.and_then(timestamp));
-            files.push(SourceFile { path, bytes: loaded.bytes, modified, rows: first_row_in_file });
+            files.push(SourceFile::new(path, loaded.bytes, modified, first_row_in_file));
         }
         let is_text = self.family() != Family::Typed;
         let delta_version = self.streamed().and_then(|table| table.delta_version());

@@ -22,7 +22,7 @@ pub(crate) struct KeptWhole(pub Vec<String>);
 
 impl KeptWhole {
     pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|whole| whole.eq_ignore_ascii_case(name))
+        self.0.iter().any(|whole| assay_sql::loosely_equal(whole, name))
     }
 }
 

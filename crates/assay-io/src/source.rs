@@ -101,6 +101,12 @@ impl Source {
         let mut names = line_up(&mut inputs)?;
         let folder_values = add_folder_columns(&found, &mut names)?;
         let settings = settings_by_place(&names, columns);
+        let mut in_paths = found.iter().flat_map(|file| &file.partition).map(|(name, _)| name);
+        if let Some(name) = in_paths.find(|name| find_column(&names, name).is_ok_and(|place| settings[place].sensitive))
+        {
+            let cause = "can't be `sensitive`, as its values are in the files' paths, which reports show";
+            return Err(IoError::new(format!("column {}", quoted(name)), cause));
+        }
         Ok(Self { names, settings, folder_values, inputs, read, chunk_bytes: None, filter: None })
     }
 
@@ -243,7 +249,7 @@ fn add_folder_columns(found: &[Found], names: &mut Vec<String>) -> Result<Vec<Ve
         if find_column(names, name).is_ok() {
             continue;
         }
-        let value = |file: &Found| match file.partition.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
+        let value = |file: &Found| match file.partition.iter().find(|(own, _)| assay_sql::loosely_equal(own, name)) {
             Some((_, value)) => Ok(value.clone()),
             None => Err(file.file.error(format!(
                 "its columns differ from the other files': it is not in a folder named {}",

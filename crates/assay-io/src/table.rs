@@ -29,6 +29,22 @@ pub struct Part {
     pub rows: usize,
 }
 
+impl Part {
+    /// The places of its batches.
+    pub fn batches(&self) -> std::ops::Range<usize> {
+        0..self.rows.div_ceil(crate::BATCH_ROWS)
+    }
+
+    pub fn rows_in(&self, batch: usize) -> usize {
+        (self.rows - batch * crate::BATCH_ROWS).min(crate::BATCH_ROWS)
+    }
+
+    /// The place of a batch's first row in its file, from 1.
+    pub fn first_row_of(&self, batch: usize) -> u64 {
+        self.first_row_in_file + (batch * crate::BATCH_ROWS) as u64 + 1
+    }
+}
+
 /// A table whose wanted columns have their types. It can be read any number of times, from many threads.
 #[derive(Debug)]
 pub struct Table {

@@ -13,8 +13,9 @@ use crate::convert::spell_timestamp;
 use crate::error::{listed, quoted};
 use crate::files::{Handle, Pinned};
 use crate::guard::guarded;
+use crate::limits::MAX_WORKBOOK_BYTES;
 use crate::text::{Gatherer, Piece, Request};
-use crate::{IoError, MAX_COLUMNS, MAX_WORKBOOK_BYTES, names};
+use crate::{IoError, MAX_COLUMNS, names};
 
 type Workbook = Xlsx<BufReader<Handle>>;
 

@@ -2,15 +2,14 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use assay_dqdl::DqdlError;
 use assay_sql::{SqlError, did_you_mean};
-use regex::{Captures, Regex};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::secrets::mask_secrets;
 use crate::value::words;
 
 /// Bytes of a line that are kept on each side of the place, so that a file on one line doesn't fill the screen.
@@ -67,7 +66,7 @@ impl Location {
         let start = text.floor_char_boundary(span.start.min(text.trim_end().len()));
         let line_start = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
         let line_end = text[start..].find(['\n', '\r']).map_or(text.len(), |at| start + at);
-        let line = mask_passwords(&text[line_start..line_end]);
+        let line = mask_secrets(&text[line_start..line_end]);
         let at = line.floor_char_boundary(start - line_start);
         let from = line.floor_char_boundary(at.saturating_sub(EXCERPT_REACH));
         let to = line.floor_char_boundary(at + EXCERPT_REACH);
@@ -83,22 +82,11 @@ impl Location {
     }
 }
 
-/// Puts an asterisk in the place of each byte of a URL's password, so that positions still hold.
-fn mask_passwords(text: &str) -> String {
-    static PASSWORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(://[^/:\s]*:)(\S+)(@)|(password=)([^&\s]+)()").expect("a valid pattern"));
-    let masked = |found: &Captures| {
-        let (_, [before, password, after]) = found.extract();
-        format!("{before}{}{after}", "*".repeat(password.len()))
-    };
-    PASSWORD.replace_all(text, masked).into_owned()
-}
-
 impl Diagnostic {
     /// A mistake that stops the project from running.
     #[doc(hidden)]
     pub fn error(code: &str, message: impl Into<String>) -> Self {
-        let message = mask_passwords(&message.into());
+        let message = mask_secrets(&message.into());
         Self { level: DiagnosticLevel::Error, code: code.to_owned(), message, help: None, location: None }
     }
 
@@ -111,7 +99,7 @@ impl Diagnostic {
     /// Says what to try.
     #[doc(hidden)]
     pub fn with_help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self { help: Some(mask_secrets(&help.into())), ..self }
     }
 
     /// Helps with the name that `wanted` is probably a slip for, or else with the choices if they are few.
@@ -146,12 +134,14 @@ impl Diagnostic {
     }
 }
 
+#[doc(hidden)]
 impl From<SqlError> for Diagnostic {
     fn from(error: SqlError) -> Self {
         Self { help: error.help, ..Self::error(error.code, error.message) }
     }
 }
 
+#[doc(hidden)]
 impl From<DqdlError> for Diagnostic {
     fn from(error: DqdlError) -> Self {
         Self { help: error.help, ..Self::error(error.code, error.message) }

@@ -5,6 +5,7 @@
 //! come through [`Files`].
 
 pub mod builtin;
+mod cause;
 pub mod definition;
 mod diagnostic;
 mod files;
@@ -13,6 +14,7 @@ mod project;
 mod report;
 mod resolve;
 mod schema;
+mod secrets;
 mod transcript;
 mod value;
 mod yaml;
@@ -20,6 +22,7 @@ mod yaml;
 pub use assay_sql::{Binding, Literal};
 
 pub use builtin::{Builtin, ExpectedColumn, Extra, Function, Operator, ReferenceRows, TextFormat};
+pub use cause::root_cause;
 pub use diagnostic::{Diagnostic, DiagnosticLevel, Diagnostics, Location};
 pub use files::Files;
 pub use project::{Access, GivenRows, Service, TableFormat};
@@ -32,6 +35,7 @@ pub use report::{
     Report, RowCounts, SampleRow, SourceFile, Status, TableReport, Why, counted, grouped,
 };
 pub use schema::json_schema;
+pub use secrets::holds_secret;
 pub use transcript::Transcript;
 pub use value::{Age, ColumnType, Percent};
 pub use yaml::{read_yaml, to_yaml, to_yaml_line};

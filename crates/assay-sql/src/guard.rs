@@ -232,7 +232,9 @@ fn check_table(table: &mut TableFactor) -> Result<(), SqlError> {
             ])
             .map_err(|error| error.at(span))
         }
-        TableFactor::Derived { sample, .. } => none_of(&[(sample.is_some(), "`TABLESAMPLE`")]),
+        TableFactor::Derived { sample, lateral: _, subquery: _, alias: _ } => {
+            none_of(&[(sample.is_some(), "`TABLESAMPLE`")])
+        }
         TableFactor::NestedJoin { table_with_joins, alias } => {
             none_of(&[(alias.is_some(), "an alias for a join in parentheses")])?;
             check_joins(table_with_joins)

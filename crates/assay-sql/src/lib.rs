@@ -32,3 +32,4 @@ pub use literal::Literal;
 pub use names::{ColumnError, TableNames, covers, did_you_mean, find_column, loosely_equal};
 pub use shape::{QueryLevel, Shape};
 pub use template::Template;
+pub use tree::braced_name;

@@ -183,11 +183,6 @@ impl Template {
         &self.slots
     }
 
-    /// The entries of `merge_on`, without braces. Each binds like a slot, whether or not the SQL uses it as one.
-    pub fn merge_names(&self) -> &[String] {
-        &self.merge_on
-    }
-
     /// The SQL as it was written, or as the builder's tree spells it.
     pub fn text(&self) -> &str {
         &self.text

@@ -15,7 +15,7 @@ pub(crate) fn slot(name: &str) -> Ident {
 }
 
 /// The name inside `{{name}}` or `{{ name }}`.
-pub(crate) fn braced_name(text: &str) -> Option<&str> {
+pub fn braced_name(text: &str) -> Option<&str> {
     let name = text.strip_prefix("{{")?.strip_suffix("}}")?.trim();
     is_slot_name(name).then_some(name)
 }

@@ -15,7 +15,6 @@ use crate::{Store, StoreError};
 /// Where a violation stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Disposition {
     /// Nobody has dealt with it.
     #[default]

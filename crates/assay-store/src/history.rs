@@ -16,7 +16,6 @@ pub(crate) const TABLE_COLUMNS: &str = "t.run, t.name, t.gate, t.score, t.staged
 
 /// How a table came out in one run.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct TableCounts {
     pub name: String,
     pub gate: GateState,
@@ -28,7 +27,6 @@ pub struct TableCounts {
 
 /// One run in a table's history.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct TableRun {
     pub run_id: String,
     pub started_at: DateTime<Utc>,
@@ -40,7 +38,6 @@ pub struct TableRun {
 
 /// How a check came out in one run.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct CheckCounts {
     pub name: String,
     pub rule: String,
@@ -56,7 +53,6 @@ pub struct CheckCounts {
 
 /// A source file's fingerprint, and the violations found in it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct SourceRecord {
     pub path: String,
     pub bytes: u64,
@@ -142,12 +138,7 @@ impl TableCounts {
     pub(crate) fn read(row: &AnyRow) -> Result<Self, StoreError> {
         let rows = match row.try_get::<Option<i64>, _>("staged")? {
             None => None,
-            Some(staged) => Some(RowCounts {
-                staged: staged as u64,
-                filtered: row.count("filtered")?,
-                accepted: row.count("accepted")?,
-                rejected: row.count("rejected")?,
-            }),
+            Some(staged) => Some(RowCounts::new(staged as u64, row.count("accepted")?, row.count("rejected")?)),
         };
         Ok(Self { name: row.try_get("name")?, gate: row.word("gate")?, score: row.try_get("score")?, rows })
     }

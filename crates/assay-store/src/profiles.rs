@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use crate::{Json, Store, StoreError, sql};
 
 /// How many of a table's profiles are kept.
-pub const KEPT_PROFILES: u32 = 100;
+const KEPT_PROFILES: u32 = 100;
 
 impl Store {
     /// Records a profile, and forgets the table's oldest once there are too many.

@@ -1,4 +1,4 @@
-//! Statements with bound values, for the server's own tables. One text serves both databases.
+//! Statements with bound values. One text serves both databases.
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -43,7 +43,11 @@ impl Sql {
         Self { text: format!("{before} {} {after}", self.text), fields: self.fields.clone() }
     }
 
-    fn query(self) -> Query<'static, Any, AnyArguments> {
+    pub(crate) fn with(text: String, fields: Vec<Field>) -> Self {
+        Self { text, fields }
+    }
+
+    pub(crate) fn query(self) -> Query<'static, Any, AnyArguments> {
         self.fields.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, field| match field {
             Field::Integer(value) => query.bind(value),
             Field::Float(value) => query.bind(value),
@@ -90,7 +94,7 @@ bind! {
     Text: str => |value| Some(storable(value));
     Text: String => |value| Some(storable(value));
     [T: Serialize] Text: Json<T> => |value| serde_json::to_string(&value.0).ok();
-    [T: Serialize] Text: Word<T> => |value| crate::sql::word(&value.0).ok();
+    [T: Serialize] Text: Word<T> => |value| Some(crate::word(&value.0));
 }
 
 impl<T: Bind + ?Sized> Bind for &T {

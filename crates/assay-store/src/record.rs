@@ -7,7 +7,7 @@ use serde_json::Value;
 use sqlx::AnyConnection;
 
 use crate::sql::{Field, digest, insert, storable, word};
-use crate::{SourceColumn, Store, StoreError};
+use crate::{Bind, Json, SourceColumn, Store, StoreError, Word};
 
 /// A run to record.
 #[derive(Clone, Debug)]
@@ -77,10 +77,10 @@ impl Store {
         .bind(&report.run_id)
         .bind(report.started_at.timestamp_micros())
         .bind(&new.command)
-        .bind(&new.by)
+        .bind(storable(&new.by))
         .bind(&new.project)
         .bind(env!("CARGO_PKG_VERSION"))
-        .bind(word(report.gate)?)
+        .bind(word(report.gate))
         .bind(new.is_finished.then(|| i64::from(report.exit_code())))
         .bind(violations as i64)
         .bind(new.evidence.clone())
@@ -89,11 +89,11 @@ impl Store {
         .await?;
 
         let (text, examples) = set_examples_apart(report)?;
-        let rows = Rows::of(run, new)?;
-        let definitions: Vec<_> = rows.definitions.iter().map(|(digest, text)| [digest.into(), text.into()]).collect();
+        let rows = Rows::of(run, new);
+        let definitions: Vec<_> =
+            rows.definitions.iter().map(|(digest, text)| [digest.field(), text.field()]).collect();
         let connection = &mut *transaction;
-        insert(connection, "reports (run, report, examples)", &[[run.into(), (&text).into(), (&examples).into()]])
-            .await?;
+        insert(connection, "reports (run, report, examples)", &[[run.field(), text.field(), examples.field()]]).await?;
         insert(connection, "definitions (digest, definition)", &definitions).await?;
         insert(connection, TABLES, &rows.tables).await?;
         insert(connection, CHECKS, &rows.checks).await?;
@@ -110,7 +110,7 @@ impl Store {
         let run: i64 = sqlx::query_scalar(
             "UPDATE runs SET gate = $1, exit_code = $2 WHERE id = $3 AND exit_code IS NULL RETURNING number",
         )
-        .bind(word(report.gate)?)
+        .bind(word(report.gate))
         .bind(i64::from(report.exit_code()))
         .bind(&report.run_id)
         .fetch_one(&mut *transaction)
@@ -122,7 +122,7 @@ impl Store {
             .await?;
         for (place, table) in report.tables.iter().enumerate() {
             let update = sqlx::query("UPDATE run_tables SET gate = $1 WHERE run = $2 AND place = $3");
-            update.bind(word(table.gate)?).bind(run).bind(place as i64).execute(&mut *transaction).await?;
+            update.bind(word(table.gate)).bind(run).bind(place as i64).execute(&mut *transaction).await?;
         }
         post_news(&mut transaction, report).await?;
         Ok(transaction.commit().await?)
@@ -169,71 +169,71 @@ struct Rows {
 }
 
 impl Rows {
-    fn of(run: i64, new: &NewRun) -> Result<Self, StoreError> {
+    fn of(run: i64, new: &NewRun) -> Self {
         let mut rows = Self::default();
         let started_at = new.report.started_at;
         for (table_place, (table, more)) in new.report.tables.iter().zip(&new.tables).enumerate() {
             let definition = rows.define(&more.definition);
             let columns = more.columns.as_ref().map_or(Field::Text(None), |it| rows.define(&serde_json::json!(it)));
             rows.tables.push([
-                run.into(),
-                table_place.into(),
-                (&table.name).into(),
-                started_at.into(),
-                Field::word(table.gate)?,
-                table.score.into(),
-                table.rows.map(|rows| rows.staged).into(),
-                table.rows.map(|rows| rows.filtered).into(),
-                table.rows.map(|rows| rows.accepted).into(),
-                table.rows.map(|rows| rows.rejected).into(),
+                run.field(),
+                table_place.field(),
+                table.name.field(),
+                started_at.field(),
+                Word(table.gate).field(),
+                table.score.field(),
+                table.rows.map(|rows| rows.staged).field(),
+                table.rows.map(|rows| rows.filtered).field(),
+                table.rows.map(|rows| rows.accepted).field(),
+                table.rows.map(|rows| rows.rejected).field(),
                 definition,
                 columns,
             ]);
             for (place, (check, more)) in table.checks.iter().zip(&more.checks).enumerate() {
                 let definition = rows.define(&more.definition);
                 rows.checks.push([
-                    run.into(),
-                    table_place.into(),
-                    place.into(),
-                    (&check.name).into(),
-                    (&check.rule).into(),
-                    (&check.rule_version).into(),
+                    run.field(),
+                    table_place.field(),
+                    place.field(),
+                    check.name.field(),
+                    check.rule.field(),
+                    check.rule_version.field(),
                     definition,
-                    Field::word(check.status)?,
-                    check.evaluated.into(),
-                    check.failed.into(),
-                    check.unknown.into(),
-                    check.score.into(),
-                    more.violations.into(),
-                    check.threshold.as_ref().map(Percent::as_f64).into(),
-                    check.max_failed.into(),
+                    Word(check.status).field(),
+                    check.evaluated.field(),
+                    check.failed.field(),
+                    check.unknown.field(),
+                    check.score.field(),
+                    more.violations.field(),
+                    check.threshold.as_ref().map(Percent::as_f64).field(),
+                    check.max_failed.field(),
                 ]);
             }
             for (place, (source, more)) in table.sources.iter().zip(&more.sources).enumerate() {
                 rows.sources.push([
-                    run.into(),
-                    table_place.into(),
-                    place.into(),
-                    (&source.path).into(),
-                    source.bytes.into(),
-                    source.modified.into(),
-                    source.rows.into(),
-                    (&more.digest).into(),
-                    (&serde_json::to_string(&more.violations)?).into(),
+                    run.field(),
+                    table_place.field(),
+                    place.field(),
+                    source.path.field(),
+                    source.bytes.field(),
+                    source.modified.field(),
+                    source.rows.field(),
+                    more.digest.field(),
+                    Json(&more.violations).field(),
                 ]);
             }
             for metric in table.metrics.iter().filter(|metric| metric.value.is_some_and(f64::is_finite)) {
                 let series = series(&table.name, &metric.name);
-                rows.metrics.push([run.into(), (&series).into(), started_at.into(), metric.value.into()]);
+                rows.metrics.push([run.field(), series.field(), started_at.field(), metric.value.field()]);
             }
         }
-        Ok(rows)
+        rows
     }
 
     fn define(&mut self, definition: &Value) -> Field {
         let text = definition.to_string();
         let digest = digest(&text);
-        let field = (&digest).into();
+        let field = digest.field();
         self.definitions.insert(digest, text);
         field
     }

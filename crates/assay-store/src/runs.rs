@@ -14,7 +14,6 @@ use crate::{SourceRecord, Store, StoreError, TableCounts};
 
 /// A run, without its checks.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct RunSummary {
     pub run_id: String,
     /// The run's time.
@@ -40,7 +39,6 @@ pub struct RunSummary {
 
 /// All that is kept of a run.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct StoredRun {
     pub run: RunSummary,
     /// The report as it was given, less its examples once evidence is pruned.
@@ -51,7 +49,6 @@ pub struct StoredRun {
 
 /// What a table was checked by, and what was read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct TableDefinitions {
     pub table: String,
     /// The table's own settings.

@@ -5,9 +5,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, AssertSqlSafe, Row};
+use sqlx::{AnyConnection, Row};
 
-use crate::StoreError;
+use crate::{Sql, StoreError};
 
 /// SQLite takes quadratic time over the numbered parameters of one statement.
 const PARAMETERS_PER_INSERT: usize = 400;
@@ -20,47 +20,19 @@ pub enum Field {
     Text(Option<String>),
 }
 
-impl Field {
-    /// A word of the report, such as a gate or a status, spelt as in its JSON.
-    pub(crate) fn word(value: impl Serialize) -> Result<Self, StoreError> {
-        Ok(Self::Text(Some(word(value)?)))
-    }
-}
-
-macro_rules! field_from {
-    ($($from:ty => |$value:ident| $field:expr;)*) => {
-        $(impl From<$from> for Field {
-            fn from($value: $from) -> Self {
-                $field
-            }
-        })*
-    };
-}
-
-field_from! {
-    i64 => |value| Self::Integer(Some(value));
-    u64 => |value| Self::Integer(Some(value as i64));
-    usize => |value| Self::Integer(Some(value as i64));
-    Option<u64> => |value| Self::Integer(value.map(|value| value as i64));
-    DateTime<Utc> => |value| Self::Integer(Some(value.timestamp_micros()));
-    Option<DateTime<Utc>> => |value| Self::Integer(value.map(|time| time.timestamp_micros()));
-    Option<f64> => |value| Self::Float(value);
-    &String => |value| Self::Text(Some(storable(value)));
-    &Option<String> => |value| Self::Text(value.as_deref().map(storable));
-}
-
 /// PostgreSQL's text can't hold a NUL.
 pub(crate) fn storable(text: &str) -> String {
     text.replace('\0', "\u{fffd}")
 }
 
-pub(crate) fn word(value: impl Serialize) -> Result<String, StoreError> {
-    Ok(serde_json::from_value(serde_json::to_value(value)?)?)
+/// A word such as a gate or a status, spelt as in its JSON.
+pub fn word(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
 }
 
 /// The first 128 bits of the text's SHA-256, in hexadecimal.
 pub(crate) fn digest(text: &str) -> String {
-    Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&Sha256::digest(text)[..16])
 }
 
 /// Inserts `rows` into `into` (a table with its list of columns), leaving out any whose key is there already.
@@ -72,16 +44,8 @@ pub(crate) async fn insert<const WIDTH: usize>(
     for chunk in rows.chunks(PARAMETERS_PER_INSERT / WIDTH) {
         let tuple = |row| (1..=WIDTH).map(|column| format!("${}", row * WIDTH + column)).collect::<Vec<_>>().join(",");
         let tuples = (0..chunk.len()).map(tuple).collect::<Vec<_>>().join("),(");
-        let mut query =
-            sqlx::query(AssertSqlSafe(format!("INSERT INTO {into} VALUES ({tuples}) ON CONFLICT DO NOTHING")));
-        for field in chunk.iter().flatten() {
-            query = match field {
-                Field::Integer(value) => query.bind(*value),
-                Field::Float(value) => query.bind(*value),
-                Field::Text(value) => query.bind(value.clone()),
-            };
-        }
-        query.execute(&mut *connection).await?;
+        let text = format!("INSERT INTO {into} VALUES ({tuples}) ON CONFLICT DO NOTHING");
+        Sql::with(text, chunk.concat()).query().execute(&mut *connection).await?;
     }
     Ok(())
 }

@@ -76,3 +76,11 @@ fn start() -> Server {
     };
     Server { port: ports[0], _keeper: serve(&program("weed", tools().join("conda/bin")), &settings, &folder, is_ready) }
 }
+
+/// Gives a command the [`environment`], and no other settings for S3.
+pub fn lead(command: &mut Command) {
+    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("AWS_")) {
+        command.env_remove(name);
+    }
+    command.envs(environment());
+}

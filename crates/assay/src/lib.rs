@@ -30,6 +30,8 @@ pub use options::{Options, Stopper};
 pub use project::Project;
 
 /// The parts of a [`Report`]. They have the names and meanings of its JSON.
+///
+/// Later releases may add fields. Times are those of `chrono` 0.4, maps of `indexmap` 2, and JSON of `serde_json` 1.
 pub mod report {
     pub use assay_core::{
         BadValue, Certainty, CheckReport, Delivery, DeliveryStatus, Gate, GateState, Layer, Level, Metric, Percent,

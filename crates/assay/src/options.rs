@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use assay_core::Control;
-use chrono::{DateTime, Utc};
 
 /// How to judge a project. By default: every check, at the present time, recorded in the history beside the project.
 #[derive(Clone, Default)]
@@ -26,8 +26,8 @@ impl Options {
     }
 
     /// The run's time, as a `SystemTime` or one of chrono's.
-    pub fn now(self, now: impl Into<DateTime<Utc>>) -> Self {
-        Self(self.0.now(now.into()))
+    pub fn now(self, now: impl Into<SystemTime>) -> Self {
+        Self(self.0.now(now.into().into()))
     }
 
     /// Writes every violation to this `.jsonl`, `.csv` or `.parquet` file.

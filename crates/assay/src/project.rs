@@ -2,7 +2,8 @@ use std::path::Path;
 
 use crate::{Diagnostic, Error};
 
-/// A valid project: its tables, checks and rules. Loading one reads no data.
+/// A valid project: its tables, checks and rules. Loading one reads no data, and printing one shows only its tables'
+/// names.
 #[derive(Debug, Clone)]
 pub struct Project(pub(crate) assay_core::Project);
 

@@ -96,11 +96,7 @@ pub fn run(command: Command) -> Result<u8, Error> {
 fn draft(args: DraftArgs) -> Result<(), Error> {
     let (assistant, project) = (args.model.assistant()?, args.common.load(&args.project)?);
     let earlier = args.improve.as_ref().map(|name| assay_core::written_rule(&args.project, name)).transpose()?;
-    let was_dataset = args
-        .improve
-        .iter()
-        .any(|name| assay_core::model_of(&project).rules.get(name).is_some_and(|it| it.level() == Level::Dataset));
-    let level = if args.dataset || was_dataset { Level::Dataset } else { Level::Row };
+    let level = if args.dataset { Level::Dataset } else { Level::Row };
     let (table, request, references) = (&args.table, &args.request, &args.references);
     let wish = DraftRequest { table, request, level, references, earlier: earlier.as_ref() };
     let mut draft = watched(|control| assistant.draft(&project, &wish, &args.common.options().control(control)))?;

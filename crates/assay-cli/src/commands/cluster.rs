@@ -3,7 +3,7 @@
 use assay_core::{Error, cluster};
 use clap::Subcommand;
 
-use super::selection::size;
+use super::parsers::size;
 use crate::terminal;
 
 #[derive(Subcommand)]

@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::TextOrJson;
-use super::selection::timestamp;
+use super::parsers::timestamp;
 
 /// Where the history is kept.
 #[derive(Args)]

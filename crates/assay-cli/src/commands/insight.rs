@@ -10,7 +10,7 @@ use serde_json::json;
 use super::TextOrJson;
 use super::ai::ModelArgs;
 use super::history::StoreArg;
-use super::selection::timestamp;
+use super::parsers::timestamp;
 use crate::terminal;
 use crate::watch::watched;
 
@@ -27,7 +27,7 @@ pub struct Common {
 impl Common {
     /// The project needs no checks yet.
     pub fn load(&self, project: &std::path::Path) -> Result<Project, Error> {
-        Project::load_unchecked_with_store(project, self.store.url()).inspect(terminal::report_warnings)
+        Project::load_unchecked(project, self.store.url()).inspect(terminal::report_warnings)
     }
 
     pub fn options(&self) -> Options {

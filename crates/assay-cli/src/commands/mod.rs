@@ -1,4 +1,4 @@
-//! One file for each command. Each gives its exit code.
+//! The commands. Each gives its exit code.
 
 mod ai;
 mod check;
@@ -8,6 +8,7 @@ mod explain;
 mod history;
 mod import;
 mod insight;
+mod parsers;
 mod rejects;
 mod replay;
 mod rules;

@@ -65,7 +65,7 @@ struct Filter {
 
 pub fn run(args: Args) -> Result<u8, Error> {
     let (history, query, format) = (args.history.open()?, args.filter.query(), args.history.format);
-    let violations = |count| format!("{count} violation{}", if count == 1 { "" } else { "s" });
+    let violations = |count| assay_core::counted(count, "violation");
     if let Some(path) = &args.export {
         let count = history.export_rejects(&query, path)?;
         let text = format!("Wrote {} to {}.\n", violations(count), printable(&path.to_string_lossy()));

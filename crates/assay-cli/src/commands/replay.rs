@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::TextOrJson;
 use super::history::StoreArg;
-use super::selection::timestamp;
+use super::parsers::timestamp;
 use crate::terminal;
 use crate::watch::watched;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use assay_core::render::printable;
-use assay_core::{Diagnostic, Error};
+use assay_core::{Diagnostic, Error, counted};
 use assay_server::{Export, Push, PushTarget, Pushed};
 use clap::Args;
 use reqwest::blocking::{Client, RequestBuilder};
@@ -22,7 +22,13 @@ const TOKEN: &str = "ASSAY_TOKEN";
 #[derive(Args)]
 struct ServerArg {
     /// The server. The variable ASSAY_TOKEN holds an API token for it
-    #[arg(long, value_name = "URL", env = "ASSAY_SERVER", default_value = "http://127.0.0.1:8080")]
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "ASSAY_SERVER",
+        hide_env_values = true,
+        default_value = "http://127.0.0.1:8080"
+    )]
     server: String,
 }
 
@@ -42,7 +48,7 @@ pub struct PushArgs {
     /// Let the server's runs read the project's tables; it takes an admin
     #[arg(long)]
     grant_service: bool,
-    /// Replace drafts that other people have edited
+    /// Replace drafts that other people have edited, and remove schedules that the files lack
     #[arg(long)]
     force: bool,
     /// Only say what would change
@@ -106,8 +112,8 @@ pub fn export(args: ExportArgs) -> Result<u8, Error> {
         let written = fs::create_dir_all(&args.folder).and_then(|()| fs::write(path, text));
         written.map_err(|error| Error::Io(format!("cannot write {}: {error}", path.display())))?;
     }
-    let (tables, rules) = (project.tables.len(), project.rules.len());
-    terminal::print(&format!("Wrote {tables} tables and {rules} rules to {}\n", files[0].0.display()))?;
+    let (tables, rules) = (counted(project.tables.len() as u64, "table"), counted(project.rules.len() as u64, "rule"));
+    terminal::print(&format!("Wrote {tables} and {rules} to {}\n", files[0].0.display()))?;
     if withheld > 0 {
         terminal::print(&format!("Left out {withheld} rules or sets of checks, which read tables that you may not\n"))?;
     }
@@ -140,7 +146,7 @@ impl ServerArg {
             return response.json().map_err(failed);
         }
         Err(match response.json::<Refusal>() {
-            Ok(refusal) if status.is_client_error() => Error::refusal(refusal.message, refusal.diagnostics),
+            Ok(refusal) if status.is_client_error() => assay_core::refusal(refusal.message, refusal.diagnostics),
             Ok(refusal) => Error::Io(refusal.message),
             Err(_) => Error::Io(format!("the server answered {status}, and not as Assay does")),
         })

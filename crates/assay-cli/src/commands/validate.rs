@@ -1,7 +1,7 @@
 //! `assay validate`
 
 use assay_core::render::printable;
-use assay_core::{Diagnostic, Error, Project};
+use assay_core::{Diagnostic, Error, Project, counted};
 use serde_json::json;
 
 use super::TextOrJson;
@@ -33,12 +33,11 @@ fn summarise(project: &Project) -> Result<(), Error> {
     terminal::report_warnings(project);
     let mut text = "The project is valid.\n".to_owned();
     for (table, checks) in project.checks() {
-        text +=
-            &format!("  {}: {} check{}\n", printable(table), checks.len(), if checks.len() == 1 { "" } else { "s" });
+        text += &format!("  {}: {}\n", printable(table), counted(checks.len() as u64, "check"));
     }
     terminal::print(&text)
 }
 
 fn print_json(valid: bool, diagnostics: &[Diagnostic]) -> Result<(), Error> {
-    terminal::print(&format!("{:#}\n", json!({"format": 1, "valid": valid, "diagnostics": diagnostics})))
+    TextOrJson::Json.print(|_| String::new(), json!({"valid": valid, "diagnostics": diagnostics}))
 }

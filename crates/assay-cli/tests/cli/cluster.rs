@@ -1,6 +1,8 @@
 //! `--cluster`, with a scheduler and workers as real processes.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
@@ -35,7 +37,7 @@ fn two_workers_share_a_run_and_losing_one_changes_nothing() {
 }
 
 #[test]
-fn workers_encode_the_same_rows_as_one_machine() {
+fn workers_write_the_same_rows_as_one_machine() {
     let project = "
 version: 1
 tables:
@@ -64,7 +66,64 @@ tables:
     });
     assert!(here.1 == there.1 && here.1.contains("\n999,999.25,***,"), "the rejected rows differ");
     assert!(here.0 == there.0, "the published rows differ");
-    assert!(cluster.all_have("judged rows") && cluster.all_have("encoded rows"));
+    assert!(cluster.all_have("judged rows") && cluster.all_have("wrote rows"));
+    assert_only_receipts(&cluster.sent_in("wrote rows"));
+}
+
+#[track_caller]
+fn assert_only_receipts(sent: &[String]) {
+    assert!(!sent.is_empty() && sent.iter().all(|size| size.ends_with(" B")), "{sent:?}");
+}
+
+/// Its first check fails most rows, and its second the whole table.
+fn failing_project() -> Folder {
+    let project = "
+version: 1
+defaults: {gate: warn}
+tables:
+  t:
+    source: t/
+    key: [n]
+    checks: [{rule: in_range, with: {column: price, max: 99}}, {rule: row_count, with: {max: 1}}]
+";
+    let load = |rows: std::ops::Range<u32>| {
+        rows.fold("n,price\n".to_owned(), |text, n| {
+            text + &format!("{n},{}\n", n.wrapping_mul(2_654_435_761) % 100_000)
+        })
+    };
+    let files = [("t/a.csv", 0..9), ("t/b.csv", 9..60_000), ("t/c.csv", 60_000..60_020)];
+    let folder = Folder::with(&[("assay.yaml", project)]);
+    files.into_iter().for_each(|(name, rows)| folder.write(name, load(rows)));
+    folder
+}
+
+/// The violations that a check writes to `file`, and those that its history holds.
+fn violations(file: &OsStr, flags: &[&str]) -> [String; 2] {
+    let folder = failing_project();
+    let mut command = folder.command(ASSAY);
+    command.args(["check", "--format=json", "--now=2026-01-31", "--violations"]).arg(file).args(flags);
+    let report = Finished::of(&mut command).exits(0).json();
+    folder.assay(&["rejects", "--export", "stored.jsonl"]).exits(0);
+    let evidence = format!(".assay/evidence/{}", folder.names(".assay/evidence")[0]);
+    assert_eq!(folder.names(&evidence).len(), 1, "only the evidence is left");
+    assert!(!folder.names("").iter().any(|name| name.contains(".assay-")), "no parts are left");
+    [file, "stored.jsonl".as_ref()].map(|name| {
+        fs::read_to_string(folder.path("").join(name)).unwrap().replace(report["run_id"].as_str().unwrap(), "")
+    })
+}
+
+#[test]
+fn workers_write_the_same_violations_as_one_machine() {
+    let cluster = Cluster::start(ASSAY, 2);
+    let (here, flags) = (violations("bad.csv".as_ref(), &[]), ["--cluster", &cluster.address]);
+    assert!(here[1].lines().count() > 59_000);
+    assert!(violations("bad.csv".as_ref(), &flags) == here, "the violations differ");
+    assert!(cluster.all_have("wrote violations"));
+    assert_only_receipts(&cluster.sent_in("wrote violations"));
+
+    // No worker can be told such a name, so they send what they would have written.
+    assert!(violations(OsStr::from_bytes(b"\xff.csv"), &flags) == here, "the violations that were sent differ");
+    assert!(cluster.sent_in("wrote violations").iter().any(|size| size.ends_with(" MB")));
 }
 
 #[test]

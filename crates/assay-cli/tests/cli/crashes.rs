@@ -1,6 +1,6 @@
 //! Runs that are killed, or find the disk full. `strace` stops them at an exact system call.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 use crate::support::{ASSAY, Finished, Folder};
@@ -155,29 +155,41 @@ fn a_run_killed_at_any_of_a_hundred_points_loses_and_doubles_nothing() {
     assert!(!states.contains(&0), "a kill falls before, between and after all commits: {states:?}");
 }
 
+/// Each write to a file of `out` and each sync there, with its path and its place among the like calls of its thread.
+fn writes(original: &Folder, command: &[&str]) -> Vec<(String, String, usize)> {
+    let folder = copy(original);
+    traced(&folder, &["-e", "trace=write,fsync"], command).exits(0);
+    let (trace, mut counts, mut writes) = (folder.read("trace"), BTreeMap::new(), BTreeSet::new());
+    for (start, rest) in trace.lines().filter_map(|line| line.split_once('(')) {
+        let Some((thread, call)) = start.split_once(' ') else { continue };
+        let Some(path) = rest.split_once('>').and_then(|(file, _)| Some(&file[file.find("/out")? + 1..])) else {
+            continue;
+        };
+        let count = *counts.entry((thread, call, path)).and_modify(|count| *count += 1).or_insert(1);
+        writes.insert((call.trim().to_owned(), path.to_owned(), count));
+    }
+    writes.into_iter().collect()
+}
+
 #[test]
 fn a_write_that_finds_no_space_publishes_nothing() {
-    let original = second_load();
-    let mut refused = 0;
-    for point in
-        points(&original, &["run", "--no-history"]).iter().filter(|(call, _)| call == "write" || call == "fsync")
-    {
-        let (folder, done) = with_fault(&original, point, "error=ENOSPC", &["run", "--no-history"]);
+    let (original, command) = (second_load(), ["run", "--no-history"]);
+    let mut states = BTreeSet::new();
+    for point @ (call, path, place) in &writes(&original, &command) {
+        let folder = copy(&original);
+        let (path, fault) = (folder.path(path), format!("inject={call}:error=ENOSPC:when={place}"));
+        let done = traced(&folder, &["-P", path.to_str().unwrap(), "-e", &fault], &command);
         let state = committed(&folder, point);
         match done.exit {
             Some(0) => assert_eq!(state, DESTINATIONS.len(), "{point:?}"),
-            _ => {
-                // Each thread's calls are counted apart, so the fault may also meet the report on its way out.
-                let Finished { stdout, stderr, .. } = done.exits(3);
-                assert!((stdout + &stderr).contains("No space left"), "{point:?}");
-            }
+            _ => assert!(done.exits(3).stdout.contains("No space left"), "{point:?}"),
         }
         // Only the sync of a folder, which follows a rename, can fail once tables are being published.
-        assert!(state <= 2 || point.0 == "fsync" || state == DESTINATIONS.len(), "{point:?}");
-        refused += usize::from(state <= 2);
+        assert!(state <= 2 || call == "fsync" || state == DESTINATIONS.len(), "{point:?}");
+        states.insert(state);
         recovers(&folder, point);
     }
-    assert!(refused >= 8, "{refused}");
+    assert!(states.len() >= 5, "faults fall before, between and after the commits: {states:?}");
 }
 
 #[test]

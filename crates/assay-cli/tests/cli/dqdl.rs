@@ -190,3 +190,20 @@ fn statistics_over_many_batches_are_those_of_the_formulas() {
         );
     }
 }
+
+#[test]
+fn an_operand_that_breaks_in_a_late_batch_is_an_error_of_its_rule() {
+    let row = |n| format!("{},{},1\n", if n % 2 == 0 { "" } else { "1" }, if n == 8500 { "x" } else { "9" });
+    let rows = format!("a,b,c\n{}", (0..9000).map(row).collect::<String>());
+    let rules = r#"Rules = [ (IsComplete "a" where "b > 5") and (IsComplete "c") ]"#;
+    let folder = Folder::with(&[("t.csv", &rows), ("r.dqdl", rules)]);
+    assert_eq!(folder.json("check t.csv --dqdl r.dqdl --no-history", 3)["tables"][0]["checks"][0]["status"], "error");
+}
+
+#[test]
+fn a_bound_that_divides_by_zero_is_not_met() {
+    let rules = "Rules = [ RowCount < 1000 / std(last(5)) ]";
+    let folder = Folder::with(&[("t.csv", "id\n1\n"), ("r.dqdl", rules)]);
+    let exits = [(); 3].map(|()| folder.assay(&["check", "t.csv", "--dqdl", "r.dqdl"]).exit);
+    assert_eq!((exits[0], exits[2]), (Some(0), Some(1)));
+}

@@ -104,6 +104,9 @@ fn rejects_are_filtered_decided_and_exported() {
         assert_eq!(shop.ids("--file in/b.csv --row 1"), json!([4]));
         assert_eq!(shop.ids("--limit 1"), json!([1]));
         shop.refuses("rejects --check smal", "did you mean `small`");
+        shop.refuses("rejects --all-runs --check smal", "did you mean `small`");
+        shop.refuses("rejects --all-runs --table ordrs", "no run has a table `ordrs`");
+        assert_eq!(shop.ids("--all-runs --table orders --check in_list"), json!([2, 4]));
         shop.refuses("rejects --id 5", "no violation with the id 5");
         shop.refuses("rejects --export in/a.csv", "sources are only ever read");
 

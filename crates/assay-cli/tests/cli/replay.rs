@@ -172,3 +172,22 @@ fn rows_that_cannot_be_traced_or_are_masked_are_refused() {
     folder.refuses("replay", "its load is not in clean.parquet");
     assert_eq!(folder.column("clean.parquet", 0), ["1", "5"]);
 }
+
+#[test]
+fn a_warning_that_could_not_be_evaluated_closes_nothing() {
+    let folder = published(&[("references: [id]}}", "references: [id]}, gate: warn}")]);
+    folder.edit("orders.csv", "\n2,1,", "\n2,9,");
+    folder.json("run", 0);
+    folder.write("fixed.csv", folder.read("bad.csv").replace(",-5,", ",5,"));
+    folder.edit("assay.yaml", "{rule: unique, name: once, with: {columns: [id]}}", "{rule: not_null, each: id}");
+    folder.write("customers.csv", "other\n1\n");
+    assert_eq!(folder.json("replay --from fixed.csv", 1)["published"], 1);
+    assert_eq!(each(&folder.json("rejects --row 2 --disposition fixed", 0)["rejects"], "check"), json!(["positive"]));
+}
+
+#[test]
+fn an_export_replaces_no_destination_and_no_reference() {
+    let folder = published(&[]);
+    folder.refuses("rejects --export clean.parquet", "holds rows of table `orders`");
+    folder.refuses("rejects --export customers.csv", "table `customers` reads it");
+}

@@ -63,6 +63,23 @@ pub fn outcome(folder: &Folder, flags: &[&str]) -> (Value, String, String) {
 }
 
 #[test]
+fn a_filtered_row_breaks_no_key_that_spills() {
+    let folder = large_project();
+    let project = "
+version: 1
+tables:
+  orders: {source: orders.csv, checks: [{rule: booked, filter: n < 9, threshold: 0}]}
+  ledger: {source: ledger.csv}
+rules:
+  booked:
+    sql: EXISTS (SELECT 1 FROM ledger l WHERE l.id = {{id}} AND l.amount = {{n}} * 1000000000000000000)
+";
+    folder.write("assay.yaml", project);
+    let check = folder.json("check --no-history --memory-limit 64MB", 0)["tables"][0]["checks"][0].take();
+    assert_eq!((&check["evaluated"], &check["failed"]), (&9.into(), &8.into()));
+}
+
+#[test]
 fn a_run_that_spills_gives_the_same_answers() {
     let folder = large_project();
     let (expected, spilled) = (outcome(&folder, &[]), outcome(&folder, &LEAST));

@@ -81,7 +81,7 @@ impl Address {
     }
 }
 
-/// Where the store of the project in `root` is, with the folder made for it if it is the default one.
+/// Where the store of the project in `root` is, with the folder `.assay` made.
 pub fn store_location(root: &Path, store: Option<&str>) -> Result<Location, Error> {
     let address = Address::new(root, store)?;
     address.make_folder().map_err(|error| address.explain(error.into()))?;

@@ -1,6 +1,7 @@
 //! What earlier runs found.
 
 mod connection;
+mod definitions;
 mod prune;
 mod recorder;
 
@@ -11,8 +12,9 @@ use chrono::{DateTime, Utc};
 
 pub use connection::store_location;
 pub(crate) use connection::{Address, Connection};
+pub(crate) use definitions::source_columns;
 pub use prune::{Pruned, Retention};
-pub(crate) use recorder::{Entry, Recorder, current_user, source_columns};
+pub(crate) use recorder::{Entry, Recorder, current_user};
 
 use crate::Error;
 

@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::Duration;
 
-use assay_io::write::remove_if_present;
+use assay_io::write::{remove_if_present, remove_leftover};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
@@ -43,7 +43,6 @@ impl Retention {
 
 /// What was forgotten, or would be.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Pruned {
     /// Whole runs.
     pub runs: u64,
@@ -93,7 +92,7 @@ fn remove_orphans(connection: &Connection) -> Result<(), Error> {
             let entry = entry?;
             let age = entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
             if age > Some(ORPHAN_AGE) && !claimed.contains(&*entry.file_name().to_string_lossy()) {
-                remove_if_present(&entry.path())?;
+                remove_leftover(&entry.path())?;
             }
         }
         io::Result::Ok(())

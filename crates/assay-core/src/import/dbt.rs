@@ -214,6 +214,9 @@ impl Test {
             Some(0) => {}
             Some(most) => {
                 check.max_failed = Some(most);
+                if check.gate.is_none() {
+                    import.note(place.into(), true, format!("nothing warns of {most} failing rows or fewer"));
+                }
                 if ["unique", "in_list", "not_in_list"].contains(&check.rule.as_str()) {
                     import.note(
                         place.into(),

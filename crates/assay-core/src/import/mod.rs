@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::project::Disk;
+use crate::disk::Disk;
 
 const TABLE: &str = "{table}";
 const USUAL_SOURCE: &str = "data/{table}.csv";

@@ -37,6 +37,7 @@ pub struct DraftRequest<'a> {
     pub earlier: Option<&'a RuleDefinition>,
 }
 
+#[doc(hidden)]
 impl From<AiError> for Error {
     fn from(error: AiError) -> Self {
         match error {

@@ -25,6 +25,7 @@ pub use upkeep::{drift, upkeep};
 
 use crate::{Error, Project, selection};
 
+#[doc(hidden)]
 impl From<ReadError> for Error {
     fn from(error: ReadError) -> Self {
         match error {

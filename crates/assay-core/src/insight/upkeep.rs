@@ -11,7 +11,6 @@ use crate::{Disposition, Error, History, Project, RejectQuery};
 
 impl History {
     /// What changed suddenly in a table's `newest` runs, newest first.
-    #[doc(hidden)]
     pub fn drift(&self, table: &str, newest: u32) -> Result<Vec<Drift>, Error> {
         Ok(assay_insight::drift::drift(
             table,
@@ -21,10 +20,9 @@ impl History {
     }
 
     /// Those of a table's `checks` that its recent runs show to want attention.
-    #[doc(hidden)]
     pub fn chores(&self, table: &str, checks: &[CheckState]) -> Result<Vec<Chore>, Error> {
         of_checks(table, checks, &self.past_runs(table, RECENT_RUNS)?, |run, check| {
-            let query = RejectQuery::default().run(&run.run_id).table(table).check(check);
+            let query = RejectQuery::default().run(&run.run_id).table(table).check_alone(check);
             match self.rejects(&query.disposition(Disposition::Accepted), 0) {
                 // Evidence stays on the machine that made the run, and the other chores don't need it.
                 Err(Error::Io(_)) => Ok(0),

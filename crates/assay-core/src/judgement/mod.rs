@@ -5,10 +5,10 @@ mod taker;
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 use assay_engine::{Control, JudgedRows};
-use assay_io::IoError;
 use assay_model::{Report, Status, TableReport};
 use rayon::prelude::*;
 
+use crate::error::unreadable;
 use crate::{Error, violations};
 use taker::Taker;
 
@@ -49,13 +49,13 @@ impl Judgement {
         Ok(self.report.tables.iter().zip(&self.rows))
     }
 
-    /// One record for each row and check that failed.
+    /// One record for each row and check that failed. The rows must have been judged here, and not on a cluster.
     pub fn violations(&self, control: &Control) -> Result<Rows, Error> {
         // Otherwise a table that was never read would look like one without violations.
         self.kept()?.try_for_each(|(table, rows)| were_read(table, rows).map(drop))?;
         let mut batches = Vec::new();
         violations::stream(&self.report, &self.rows, control, |records| batches.push(records.clone()))?;
-        Ok(Rows { schema: violations::schema(), batches })
+        Ok(Rows { schema: assay_engine::records::violations::schema(), batches })
     }
 
     /// A table's rows, in source order. Files are read again, and must not have changed.
@@ -83,8 +83,4 @@ impl Judgement {
 fn were_read<'a>(table: &TableReport, rows: &'a Option<JudgedRows>) -> Result<&'a JudgedRows, Error> {
     let cause = || table.error.as_deref().unwrap_or("see the report");
     rows.as_ref().ok_or_else(|| Error::Io(format!("the rows of `{}` were not judged: {}", table.name, cause())))
-}
-
-fn unreadable(error: IoError) -> Error {
-    Error::Io(error.to_string())
 }

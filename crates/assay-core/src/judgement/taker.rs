@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, BooleanArray, Int64Array, RecordBatch, StringArray};
+use arrow::array::{ArrayRef, BooleanArray, RecordBatch};
 use arrow::compute::{FilterBuilder, cast};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use arrow::error::ArrowError;
+use assay_engine::records::rejected;
 use assay_engine::{Control, JudgedRows};
-use assay_io::{BATCH_ROWS, Cells};
+use assay_io::Cells;
 use assay_model::TableReport;
 
-use super::{Side, unreadable};
+use super::Side;
 use crate::Error;
-use crate::run::quarantine;
+use crate::error::unreadable;
 
 /// One column of a table on its way out.
 struct Outgoing {
@@ -45,7 +46,7 @@ impl<'a> Taker<'a> {
                 _ => own.clone(),
             };
             let field = Field::new(&info.name, data_type, true);
-            (side == Side::Accepted || quarantine::is_data(&info.name)).then_some(Outgoing {
+            (side == Side::Accepted || rejected::is_data(&info.name)).then_some(Outgoing {
                 source,
                 field,
                 as_text,
@@ -55,10 +56,10 @@ impl<'a> Taker<'a> {
         let columns: Vec<_> = (0..data.names().len()).filter_map(outgoing).collect();
         let mut fields: Vec<_> = columns.iter().map(|column| column.field.clone()).collect();
         if side != Side::Accepted {
-            let added = [quarantine::CHECKS, quarantine::FILE].map(|name| Field::new(name, DataType::Utf8, true));
-            fields.extend(added.into_iter().chain([Field::new(quarantine::ROW, DataType::Int64, true)]));
+            let added = [rejected::CHECKS, rejected::FILE].map(|name| Field::new(name, DataType::Utf8, true));
+            fields.extend(added.into_iter().chain([Field::new(rejected::ROW, DataType::Int64, true)]));
         }
-        Self { rows, side, columns, schema: Arc::new(Schema::new(fields)), checks: quarantine::check_names(table) }
+        Self { rows, side, columns, schema: Arc::new(Schema::new(fields)), checks: rejected::check_names(table) }
     }
 
     pub fn part(&self, part: usize, control: &Control) -> Result<Vec<RecordBatch>, Error> {
@@ -78,24 +79,21 @@ impl<'a> Taker<'a> {
     fn batch(&self, part: usize, index: usize, cells: &[Cells]) -> Result<Option<RecordBatch>, ArrowError> {
         let fate = self.rows.fate(part, index);
         let wanted = if self.side == Side::Accepted { fate.accepted } else { fate.rejected };
-        let count = wanted.count_set_bits();
-        if count == 0 {
+        if wanted.count_set_bits() == 0 {
             return Ok(None);
         }
         let filter = FilterBuilder::new(&BooleanArray::new(wanted.clone(), None)).optimize().build();
         let take = |(column, cells): (&Outgoing, &Cells)| {
             let values = filter.filter(&if column.as_text { cells.text() } else { cells.original() })?;
-            if column.is_masked { Ok(quarantine::masked(&values)) } else { cast(&values, column.field.data_type()) }
+            if column.is_masked { Ok(rejected::masked(&values)) } else { cast(&values, column.field.data_type()) }
         };
         let mut columns = self.columns.iter().zip(cells).map(take).collect::<Result<Vec<ArrayRef>, _>>()?;
         if self.side != Side::Accepted {
-            let place = self.rows.table().parts()[part];
-            let file = &self.rows.table().files()[place.file].path;
-            let first_row = place.first_row_in_file as usize + index * BATCH_ROWS + 1;
+            let table = self.rows.table();
             columns.extend([
-                quarantine::broken_checks(&self.checks, &self.rows.failures(part, index), &wanted),
-                Arc::new(StringArray::from_iter_values(std::iter::repeat_n(file, count))),
-                Arc::new(Int64Array::from_iter_values(wanted.set_indices().map(|row| (first_row + row) as i64))),
+                rejected::broken_checks(&self.checks, &self.rows.failures(part, index), &wanted),
+                rejected::repeated(&table.files()[table.parts()[part].file].path, &wanted),
+                rejected::places(table, part, index, &wanted),
             ]);
         }
         RecordBatch::try_new(self.schema.clone(), columns).map(Some)

@@ -9,7 +9,9 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringArray, TimestampMicrosecondArray};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use assay_engine::records::violations::{self, time_type};
 use assay_io::BATCH_ROWS;
+use assay_io::write::{RECORD_FORMAT, RECORD_FORMAT_KEY};
 use assay_store::{Decision, Disposition, RunSummary};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReaderBuilder, RowSelection};
@@ -17,7 +19,6 @@ use roaring::RoaringTreemap;
 
 use crate::Error;
 use crate::history::Connection;
-use crate::violations::{self, FORMAT, FORMAT_KEY, time_type};
 
 /// The columns of a reject: its id, a violation's, and its disposition.
 pub(super) fn schema() -> SchemaRef {
@@ -146,9 +147,10 @@ impl Evidence {
         let reader = ParquetRecordBatchReaderBuilder::try_new(file).map_err(|error| self.unreadable(error))?;
         let footer = reader.metadata().file_metadata();
         let pairs = footer.key_value_metadata().into_iter().flatten();
-        let format =
-            pairs.filter(|pair| pair.key == FORMAT_KEY).find_map(|pair| pair.value.as_ref()?.parse::<u32>().ok());
-        if format > Some(FORMAT) {
+        let format = pairs
+            .filter(|pair| pair.key == RECORD_FORMAT_KEY)
+            .find_map(|pair| pair.value.as_ref()?.parse::<u32>().ok());
+        if format > Some(RECORD_FORMAT) {
             return Err(self.unreadable("a newer Assay wrote it"));
         }
         let has = |field: &Arc<Field>| {

@@ -4,9 +4,11 @@ mod evidence;
 mod query;
 mod veil;
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use assay_io::write::real_path;
+use assay_io::write::{RecordFile, RecordForm, json_lines, real_path};
+use assay_model::Report;
 use assay_store::{Decision, Disposition, Overrule, RunFilter, RunSummary};
 use chrono::{DateTime, Utc};
 use indexmap::IndexMap;
@@ -19,14 +21,12 @@ pub use veil::Veil;
 
 use crate::history::current_user;
 use crate::selection::unknown;
-use crate::violations::{RecordFile, json_lines};
-use crate::{Error, History};
+use crate::{Error, History, Project, violations};
 
 const RUNS_PER_PAGE: u32 = 500;
 
 /// One row's failure of one check in one run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Reject {
     /// Its place among its run's violations, from 1.
     pub id: u64,
@@ -64,7 +64,6 @@ pub struct Reject {
 
 /// The first of the violations that a query matches.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Rejects {
     /// How many it matches.
     pub total: u64,
@@ -134,12 +133,32 @@ impl History {
         }
         let connection = self.connection()?;
         let mut filter = RunFilter { table: query.table.clone(), before: None, limit: RUNS_PER_PAGE };
+        // The names that the runs have, until the check's is among them.
+        let mut known = query.check.as_ref().map(|_| BTreeSet::new());
         loop {
             let runs = connection.call(connection.store.runs(&filter))?;
-            let Some(oldest) = runs.last() else { return Ok(()) };
+            let Some(oldest) = runs.last() else { break };
             filter.before = Some(oldest.run_id.clone());
-            runs.iter().filter(|run| run.evidence.is_some()).try_for_each(&mut take)?;
+            for run in &runs {
+                if let Some(names) = &mut known {
+                    names.extend(self.checks_and_rules(run)?);
+                    known = known.filter(|names| query.check.iter().any(|name| !names.contains(name)));
+                }
+                if run.evidence.is_some() {
+                    take(run)?;
+                }
+            }
         }
+        match (&query.table, query.check.as_ref().zip(known)) {
+            (Some(table), _) if filter.before.is_none() => Err(Error::Usage(format!("no run has a table `{table}`"))),
+            (_, Some((check, known))) => Err(unknown("no run has a check or rule", check, &known)),
+            _ => Ok(()),
+        }
+    }
+
+    fn checks_and_rules(&self, run: &RunSummary) -> Result<Vec<String>, Error> {
+        let checks = self.show(&run.run_id)?.report.tables.into_iter().flat_map(|table| table.checks);
+        Ok(checks.flat_map(|check| [check.name, check.rule]).collect())
     }
 
     /// An empty answer must mean that nothing failed, and not that a name was mistyped or the evidence is gone.
@@ -154,11 +173,9 @@ impl History {
             return Err(unknown(&format!("run {id} has no table"), name, run.tables.iter().map(|table| &table.name)));
         }
         if let Some(name) = &query.check {
-            let report = self.show(id)?.report;
-            let checks = report.tables.iter().flat_map(|table| &table.checks);
-            let known: Vec<_> = checks.flat_map(|check| [&check.name, &check.rule]).collect();
-            if !known.contains(&name) {
-                return Err(unknown(&format!("run {id} has no check or rule"), name, known));
+            let known = self.checks_and_rules(run)?;
+            if !known.contains(name) {
+                return Err(unknown(&format!("run {id} has no check or rule"), name, &known));
             }
         }
         match query.ids.iter().find(|&&wanted| wanted == 0 || wanted > run.violations) {
@@ -191,25 +208,42 @@ impl Veil {
 
     /// [`History::export_rejects`] under this veil.
     pub fn export(&self, history: &History, query: &RejectQuery, path: &Path) -> Result<u64, Error> {
-        let real = real_path(path);
-        RecordFile::validate(path)?;
+        RecordForm::of(path).map_err(Error::Usage)?;
         history.connection()?;
         let (mut file, mut total) = (RecordFile::create(path, evidence::schema())?, 0);
+        let mut projects = HashSet::new();
         history.each_run(query, |run| {
             let connection = history.connection()?;
-            let stored = connection.call(connection.store.details(run.clone()))?;
-            let mut sources = stored.report.tables.iter().flat_map(|table| &table.sources);
-            if path.exists() && sources.any(|source| real_path(&Path::new(&run.project).join(&source.path)) == real) {
-                return Err(Error::Usage(format!("{} is a source, and sources are only ever read", path.display())));
+            if path.exists() {
+                let report = connection.call(connection.store.details(run.clone()))?.report;
+                refuse_to_replace(path, Path::new(&run.project), &report)?;
+                // A report doesn't name its references' files. The project does, if it still loads.
+                let project = projects.insert(run.project.clone()).then(|| Project::load_unchecked(&run.project, None));
+                project.into_iter().flatten().try_for_each(|project| violations::validate(path, project.model()))?;
             }
             let Some(evidence) = Evidence::of(connection, run)? else { return Ok(()) };
             let ids = query.select(&evidence)?;
             total += ids.len();
-            evidence.rejects(&ids, |batch| file.write(&self.cover(batch)?))
+            evidence.rejects(&ids, |batch| Ok(file.write(&self.cover(batch)?)?))
         })?;
         file.commit()?;
         Ok(total)
     }
+}
+
+fn refuse_to_replace(path: &Path, root: &Path, report: &Report) -> Result<(), Error> {
+    let holds = |name: &String| real_path(path).starts_with(real_path(&root.join(name)));
+    for table in &report.tables {
+        let clash = match table.publish.iter().chain(&table.quarantine).any(|delivery| holds(&delivery.to)) {
+            true => format!("holds rows of table `{}`", table.name),
+            false if table.sources.iter().any(|it| holds(&it.path)) => {
+                "is a source, and sources are only ever read".into()
+            }
+            false => continue,
+        };
+        return Err(Error::Usage(format!("{} {clash}", path.display())));
+    }
+    Ok(())
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {

@@ -18,6 +18,8 @@ pub struct RejectQuery {
     pub(super) run: Option<String>,
     pub(super) table: Option<String>,
     pub(super) check: Option<String>,
+    /// Whether `check` names no rule.
+    is_check_alone: bool,
     pub(super) ids: Vec<u64>,
     file: Option<String>,
     rows: RoaringTreemap,
@@ -28,7 +30,7 @@ pub struct RejectQuery {
 impl Default for RejectQuery {
     fn default() -> Self {
         let (table, check, ids, file, rows, key, disposition) = Default::default();
-        Self { run: Some(LAST.into()), table, check, ids, file, rows, key, disposition }
+        Self { run: Some(LAST.into()), table, check, is_check_alone: false, ids, file, rows, key, disposition }
     }
 }
 
@@ -51,6 +53,11 @@ impl RejectQuery {
     /// Those of the check, or of the rule, of this name.
     pub fn check(self, name: impl Into<String>) -> Self {
         Self { check: Some(name.into()), ..self }
+    }
+
+    /// Those of the check of this name, and not of others whose rule has it.
+    pub(crate) fn check_alone(self, name: &str) -> Self {
+        Self { is_check_alone: true, ..self.check(name) }
     }
 
     /// Those in this source file, spelt as in the report.
@@ -87,7 +94,8 @@ impl RejectQuery {
         if !self.ids.is_empty() {
             ids &= self.ids.iter().collect::<RoaringTreemap>();
         }
-        let names = [(&self.table, &["table"][..]), (&self.check, &["check", "rule"]), (&self.file, &["file"])];
+        let of_check: &[_] = if self.is_check_alone { &["check"] } else { &["check", "rule"] };
+        let names = [(&self.table, &["table"][..]), (&self.check, of_check), (&self.file, &["file"])];
         for (name, columns) in names.into_iter().filter_map(|(name, columns)| Some((name.as_ref()?, columns))) {
             ids = evidence.matching(&ids, columns, |batch| any_text(batch, |text| text == name))?;
         }

@@ -25,8 +25,7 @@ pub fn rejects(found: &Rejects, colour: bool) -> String {
 
 fn cells(reject: &Reject) -> Vec<String> {
     let (key, values) = (reject.key.clone().unwrap_or_default(), reject.values.clone().unwrap_or_default());
-    let values =
-        wording::sample_values(&SampleRow { key, values, detail: reject.detail.clone(), ..SampleRow::default() });
+    let values = wording::sample_values(&SampleRow::new(0, key, values, reject.detail.clone()));
     let disposition = match (&reject.decided_by, &reject.reason) {
         (Some(by), Some(reason)) => format!("{} by {by}: {reason}", reject.disposition),
         _ => reject.disposition.to_string(),

@@ -32,7 +32,7 @@ pub(super) fn violations(
     let warns: HashSet<_> =
         table.checks.iter().filter(|check| check.gate == Gate::Warn).map(|check| &*check.name).collect();
     let is_fixed = |origin, check: &str| match published.get(&origin) {
-        Some(judged) => !warns.contains(check) || judged.is_some_and(|row| !verdicts.fails(check, row)),
+        Some(judged) => !warns.contains(check) || judged.is_some_and(|row| verdicts.passes(check, row)),
         None => false,
     };
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use arrow::array::{Array, AsArray, StringViewArray};
 use assay_engine::MASK;
+use assay_engine::records::rejected::{LOAD, ROW, is_data};
 use assay_io::convert::widen;
 use assay_io::write::{Columns, Contents, Destination, Ledger, Placement, Readers};
 use assay_io::{IoError, LoadOptions, Source};
@@ -12,7 +13,7 @@ use assay_sql::find_column;
 use indexmap::{IndexMap, IndexSet};
 use roaring::RoaringTreemap;
 
-use crate::run::quarantine::{LOAD, ROW, is_data};
+use crate::error::unreadable;
 use crate::{Error, Options};
 
 /// A load's place in [`Corrections::loads`], and a row's place in that load.
@@ -185,8 +186,4 @@ fn still_masked(column: &str) -> String {
     format!(
         "`{column}` is still masked; fill in its real value, or run again with `mask_sensitive: false` in `quarantine`"
     )
-}
-
-fn unreadable(error: IoError) -> Error {
-    Error::Io(error.to_string())
 }

@@ -22,7 +22,6 @@ const MAX_LISTED: usize = 1000;
 
 /// What became of corrected rows. `rows` is the sum of the five counts that follow it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Replayed {
     /// The table.
     pub table: String,
@@ -50,7 +49,6 @@ pub struct Replayed {
 
 /// A corrected row that is still rejected.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct FailingRow {
     /// Its `_assay_row`: its place in its source file.
     pub row: u64,

@@ -31,6 +31,7 @@ pub(super) struct Trial<'a> {
 pub(super) struct Verdicts {
     pub good: RoaringTreemap,
     pub rejected: RoaringTreemap,
+    /// For each check that judged them.
     failures: HashMap<String, RoaringTreemap>,
     pub skipped: Vec<String>,
 }
@@ -38,6 +39,11 @@ pub(super) struct Verdicts {
 impl Verdicts {
     pub(super) fn fails(&self, check: &str, row: u64) -> bool {
         self.failures.get(check).is_some_and(|rows| rows.contains(row))
+    }
+
+    /// Neither holds if the check could not judge the rows.
+    pub(super) fn passes(&self, check: &str, row: u64) -> bool {
+        self.failures.get(check).is_some_and(|rows| !rows.contains(row))
     }
 
     fn add(&mut self, check: &str, gate: Gate, failed: RoaringTreemap) {
@@ -64,7 +70,7 @@ impl Trial<'_> {
         }
         let mut failures = failures_in(&rows, 0);
         for check in checks(Reach::OwnRow) {
-            let place = evaluated(&report, check)?;
+            let Some(place) = evaluated(&report, check)? else { continue };
             verdicts.add(&check.name, check.gate, failures.remove(&place).unwrap_or_default());
         }
 
@@ -91,7 +97,7 @@ impl Trial<'_> {
         let (report, rows) = self.run(table.clone())?;
         let mut failures = failures_in(&rows, rows.table().files().len() - 1);
         for check in &table.checks {
-            let place = evaluated(&report, check)?;
+            let Some(place) = evaluated(&report, check)? else { continue };
             if report.checks[place].whole_table_failed {
                 verdicts.skipped.push(check.name.clone());
                 continue;
@@ -175,10 +181,11 @@ impl Trial<'_> {
 }
 
 /// The check's place in the report. One that could not be evaluated stops the replay, unless it only warns.
-fn evaluated(report: &TableReport, check: &Check) -> Result<usize, Error> {
+fn evaluated(report: &TableReport, check: &Check) -> Result<Option<usize>, Error> {
     let found = report.checks.iter().enumerate().find(|(_, result)| result.name == check.name);
     match found {
-        Some((place, result)) if result.status != Status::Error || check.gate == Gate::Warn => Ok(place),
+        Some((place, result)) if result.status != Status::Error => Ok(Some(place)),
+        Some(_) if check.gate == Gate::Warn => Ok(None),
         _ => {
             let cause = found.map_or("it did not run", |(_, result)| &result.message);
             Err(Error::Io(format!("nothing was replayed, because {} could not be evaluated: {cause}", check.name)))

@@ -9,7 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::Verdict;
-use crate::{Error, Options, preview};
+use crate::{Error, Options, try_check};
 
 /// What the rule makes of each of `rows`.
 pub(super) fn judge(
@@ -31,7 +31,7 @@ pub(super) fn judge(
         return Err(Error::Usage(result.message.clone()));
     };
     let mut found = vec![Verdict::Valid; rows.len()];
-    for (place, row, verdict) in preview::verdicts(judged, 0) {
+    for (place, row, verdict) in try_check::verdicts(judged, 0) {
         found[place.first_row as usize - 1 + row] = verdict;
     }
     Ok(found)

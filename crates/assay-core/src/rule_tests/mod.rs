@@ -10,7 +10,6 @@ use crate::{Error, Options, Project, selection};
 
 /// How a project's rules did on their tests.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Tested {
     /// In the project's order.
     pub tests: Vec<TestResult>,
@@ -20,7 +19,6 @@ pub struct Tested {
 
 /// How a rule did on one of its tests.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct TestResult {
     /// The rule.
     pub rule: String,
@@ -38,7 +36,6 @@ pub struct TestResult {
 
 /// One row of a test.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct TestedRow {
     /// As the test gives them.
     pub values: TestRow,
@@ -51,7 +48,6 @@ pub struct TestedRow {
 /// What a rule makes of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Verdict {
     /// It passes, or the rule's own filter leaves it out.
     Valid,

@@ -71,7 +71,7 @@ impl<'a, 'l> Accepted<'a, 'l> {
 
     pub(super) fn fill_from_workers(&self, writer: &mut Writer) -> Result<(), WriteError> {
         let wanted =
-            Selection { columns: &self.columns, rows: &|part, batch| self.wanted(part, batch), complete: None };
+            Selection { columns: &self.columns, rows: &|part, batch| self.wanted(part, batch), provenance: None };
         self.rows.fill_from_workers(&wanted, writer)
     }
 

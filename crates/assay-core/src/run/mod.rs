@@ -5,7 +5,7 @@
 
 mod accepted;
 mod commit;
-pub(crate) mod quarantine;
+mod quarantine;
 pub(crate) mod routes;
 mod stage;
 

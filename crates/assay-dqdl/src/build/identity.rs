@@ -13,7 +13,7 @@ const LONGEST: usize = 240;
 pub(super) fn named(type_name: &str, measure: Measure) -> Metric {
     let mut name = [vec![type_name.to_owned()], words(&measure)].concat().join(" ");
     if name.len() > LONGEST {
-        let digest: String = Sha256::digest(&name).iter().take(16).map(|byte| format!("{byte:02x}")).collect();
+        let digest = hex::encode(&Sha256::digest(&name)[..16]);
         name.truncate(name.floor_char_boundary(LONGEST - digest.len()));
         name = format!("{name}… {digest}");
     }

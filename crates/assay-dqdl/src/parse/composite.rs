@@ -20,7 +20,7 @@ impl Parser<'_> {
             return Err(DqdlError::too_large(&self.tokens[start].span, message));
         }
         let labels = labels.map_or_else(|| Ok(defaults.clone()), |own| own.over(defaults))?;
-        Ok(Rule { name: self.text_from(start), labels, span: self.span_from(start), test })
+        Ok(Rule { name: self.text_from(start), labels, test })
     }
 
     fn alternatives(&mut self) -> Result<Labelled> {

@@ -137,9 +137,8 @@ impl Parser<'_> {
     }
 
     fn analyzer(&mut self) -> Result<Analyzer> {
-        let start = self.place;
         let statement = self.statement("an analyzer, such as `Completeness`")?;
         let metrics = build::analyzer(&statement)?;
-        Ok(Analyzer { name: statement.text, span: self.span_from(start), metrics })
+        Ok(Analyzer { name: statement.text, metrics })
     }
 }

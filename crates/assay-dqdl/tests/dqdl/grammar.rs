@@ -30,7 +30,6 @@ fn a_name_is_the_source_with_its_gaps_shrunk() {
     let text = "\u{feff}Rules=[ColumnValues\t\"a  #b\" # why\r\n in[1 ,2]labels=[\"k\"=\"v\"]]";
     let rule = &ruleset(text).rules[0];
     assert_eq!(rule.name, r#"ColumnValues "a  #b" in[1 ,2]labels=["k"="v"]"#);
-    assert_eq!(rule.span, 10..text.len() - 1);
 }
 
 #[test]

@@ -32,12 +32,11 @@ impl<'a> Shared<'a> {
             |known, source| known.nulls == nulls && is_same(&known.source, source),
             |source| Lookup::new(source, nulls, self.context),
         );
-        // An index is probed with whatever rows are at hand, while a join is made for one view.
-        let serves = |known: &View| {
-            if self.context.is_tuned() { Arc::ptr_eq(&known.relation, &from.relation) } else { known == from }
+        let serves = |known: &Probe| {
+            known.from == *from || known.serves_any_filter() && Arc::ptr_eq(&known.from.relation, &from.relation)
         };
         let is_same = |known: &Probe, keys: &Vec<Term>| {
-            Arc::ptr_eq(&known.lookup, &lookup) && serves(&known.from) && are_same(&known.keys, keys)
+            Arc::ptr_eq(&known.lookup, &lookup) && serves(known) && are_same(&known.keys, keys)
         };
         let id = self.probes.borrow().len();
         known_or(&self.probes, keys, is_same, |keys| Probe::new(id, lookup.clone(), from.clone(), keys))

@@ -101,7 +101,6 @@ impl Driver {
             plan: options.plan,
             sample: options.sample,
             whole_rows: options.whole_rows,
-            wants_violations: options.wants_violations,
             has_history: options.history.is_some(),
             probes,
         };
@@ -128,7 +127,11 @@ impl Driver {
         self.control.proceed()?;
         self.failure.get().map_or(Ok(()), |failure| Err(failure.clone()))?;
         let (senders, mut inbox) = (work.lanes, Inbox::default());
-        let stage = self.stage(work, 1, &self.facts.lock());
+        let stage = match work.task {
+            // A worker that has forgotten the run would build its lookups again, only to copy rows.
+            Task::WriteRows(_) => self.stage(work, 1, &[]),
+            _ => self.stage(work, 1, &self.facts.lock()),
+        };
         let ran = stage.and_then(|stage| self.cluster.run(&stage, &self.control, &mut |parcel| inbox.add(0, &parcel)));
         match ran.and_then(|()| inbox.take(0, 0, senders).map_err(|failure| failure.1)) {
             Err(Error::Cluster(cause)) => Err(self.failure.get_or_init(|| Error::Io(cause)).clone()),

@@ -7,14 +7,16 @@
 mod driver;
 mod inbox;
 mod orders;
+mod parts;
 mod publishing;
+mod recording;
 mod replica;
 mod worker;
 
 pub(crate) use driver::{Driver, Work};
 pub(crate) use inbox::Failure;
 pub use inbox::Inbox;
-pub(crate) use orders::{Fact, Holding, PlanId, Task, Then, decode, encode};
+pub(crate) use orders::{Fact, Holding, PlanId, Task, Then, UnitsId, decode, encode};
 pub use publishing::Selection;
 pub use worker::Worker;
 

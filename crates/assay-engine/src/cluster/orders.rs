@@ -10,7 +10,8 @@ use foldhash::quality::FixedState;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::publishing::Request;
+use super::publishing::RowsRequest;
+use super::recording::RecordsRequest;
 use crate::Plan;
 use crate::error::{Error, Result};
 use crate::lookup::FigureId;
@@ -30,7 +31,6 @@ pub(super) struct Briefing {
     pub plan: Plan,
     pub sample: Option<u64>,
     pub whole_rows: bool,
-    pub wants_violations: bool,
     pub has_history: bool,
     /// How many probes the checks bind to.
     pub probes: usize,
@@ -79,7 +79,15 @@ pub(crate) enum PlanId {
     Figure(FigureId),
 }
 
-/// Lookups and probes go by their ids, and tables by their places in the run.
+/// What lets a worker compile the same units of a table as the driver.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct UnitsId {
+    /// Its place in the run.
+    pub table: usize,
+    pub fallbacks: Vec<bool>,
+}
+
+/// Lookups and probes go by their ids.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Task {
     /// Sends what it would take to hold a lookup.
@@ -97,9 +105,11 @@ pub(crate) enum Task {
     /// Takes what they gave, and runs the rest.
     FinishPlan(PlanId, Then),
     /// Sends each part's outcomes.
-    Judge { table: usize, fallbacks: Vec<bool>, broken: Vec<usize> },
-    /// Sends rows for a destination.
-    Encode(Request),
+    Judge { units: UnitsId, broken: Vec<usize> },
+    /// Writes rows for a destination.
+    WriteRows(Box<RowsRequest>),
+    /// Writes violations.
+    WriteRecords(Box<RecordsRequest>),
 }
 
 /// Where a plan's rows go.

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use rayon::ThreadPool;
 
 use super::orders::{Briefing, PinnedSource, digest};
-use super::{Fact, Failure, Lane, PlanId, Task, decode};
+use super::{Fact, Failure, Lane, PlanId, Task, UnitsId, decode};
 use crate::bind::{BoundTable, Figures};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -64,10 +64,9 @@ fn verify(source: &PinnedSource, catalog: &Catalog) -> Result<()> {
 
 impl Replica {
     pub fn new(briefing: Briefing, seed: u64, tuning: Tuning) -> Result<Self> {
-        let Briefing { project, sources, tables, checks, now, plan, sample, whole_rows, wants_violations, .. } =
-            briefing;
-        // A lane sends its evidence after each part, so it never holds much.
-        let tuning = Tuning { evidence_bytes: if wants_violations { usize::MAX } else { 0 }, ..tuning };
+        let Briefing { project, sources, tables, checks, now, plan, sample, whole_rows, .. } = briefing;
+        // Any worker may be asked for a part's evidence, so none keeps it.
+        let tuning = Tuning { evidence_bytes: 0, ..tuning };
         let history = briefing.has_history.then(|| Arc::new(DriversHistory) as _);
         let options = Options { tables, checks, now, plan, sample, whole_rows, history, tuning, ..Options::default() };
         let context = Arc::new(Context::for_worker(&options, seed));
@@ -133,7 +132,7 @@ impl Replica {
         }
     }
 
-    fn units(&self, table: usize, fallbacks: &[bool]) -> Result<Arc<Units>> {
+    fn units(&self, &UnitsId { table, ref fallbacks }: &UnitsId) -> Result<Arc<Units>> {
         let mut state = self.tables.get(table).ok_or_else(unlike_driver)?.lock();
         if let Some(mut bound) = state.bound.take() {
             let mut fallbacks = fallbacks.iter();
@@ -159,10 +158,9 @@ impl Replica {
                     PlanId::Figure(_) => rows.pieces(0).try_for_each(|piece| put(0, &piece?))?,
                 }
             }
-            Task::Encode(ref request) => request.perform(&self.catalog.get(&request.table)?.table, lane, put)?,
-            Task::Judge { table, ref fallbacks, ref broken } => {
-                judge_lane(&*self.units(table, fallbacks)?, broken, lane, put)?
-            }
+            Task::Judge { ref units, ref broken } => judge_lane(&*self.units(units)?, broken, lane, put)?,
+            Task::WriteRows(ref request) => request.perform(&self.catalog.get(&request.table)?.table, lane, put)?,
+            Task::WriteRecords(ref request) => request.perform(&*self.units(&request.units)?, lane, put)?,
         }
         Ok(())
     }

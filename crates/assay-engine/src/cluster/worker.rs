@@ -58,7 +58,8 @@ impl Worker {
             Task::StartPlan(_) => "started a plan",
             Task::FinishPlan(..) => "finished a plan",
             Task::Judge { .. } => "judged rows",
-            Task::Encode(_) => "encoded rows",
+            Task::WriteRows(_) => "wrote rows",
+            Task::WriteRecords(_) => "wrote violations",
         }))
     }
 

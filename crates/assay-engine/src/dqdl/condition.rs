@@ -68,7 +68,7 @@ impl Judge {
             };
             return Ok((true, Some(format!("{}, and {lack}", subject.is(value)))));
         };
-        let is_met = condition.holds(&value) && !condition.operands().iter().any(|operand| operand.is_nan());
+        let is_met = condition.holds(&value) && condition.operands().iter().all(|operand| operand.is_finite());
         let wants_every_row =
             self.marks_rows && earlier.is_empty() && condition == Comparison::Compare(Operator::Eq, 1.0);
         if subject.wording.is_empty() || (wants_every_row && is_met == (tally.failed == 0)) {

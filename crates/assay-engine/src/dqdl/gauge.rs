@@ -101,11 +101,7 @@ impl Gauge {
                 false => value.into(),
             };
             let conclusion = decide(&subject, observation, findings.tally)?;
-            Ok(Conclusion {
-                observed: value.map(json),
-                metrics: vec![Metric { name: name.clone(), value }],
-                ..conclusion
-            })
+            Ok(Conclusion { observed: value.map(json), metrics: vec![Metric::new(name.clone(), value)], ..conclusion })
         })
     }
 }

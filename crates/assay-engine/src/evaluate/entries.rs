@@ -9,7 +9,7 @@ use arrow::datatypes::Int32Type;
 
 use crate::error::Result;
 use crate::values::TEXT;
-use crate::values::range::bits;
+use crate::values::bits::bits;
 
 pub(super) struct Memo {
     dictionary: ArrayRef,

@@ -1,5 +1,7 @@
 //! The values of failing rows, as they arrived.
 
+use std::sync::Arc;
+
 use arrow::array::{Array, ArrayRef, AsArray, StringViewArray, UInt32Array, UInt64Array};
 use assay_io::convert::to_text;
 
@@ -7,7 +9,11 @@ use super::units::{Evidence, Units};
 use crate::MASK;
 use crate::error::{Error, Result};
 use crate::evaluate::{Evaluator, Program, Rows};
+use crate::lookup::Probe;
 use crate::table::{RowSet, TableColumn};
+
+/// For each batch of a part, the units that some row fails, with those rows.
+pub(crate) type Failing = Vec<Vec<(usize, RowSet)>>;
 
 /// Some rows of one file that fail one check. Sensitive values are masked already.
 #[derive(Debug, Clone)]
@@ -88,5 +94,35 @@ impl Violations {
     pub(super) fn memory_size(&self) -> usize {
         let texts = self.key.iter().chain(&self.values).map(|(_, texts)| texts).chain(&self.detail);
         self.rows.get_array_memory_size() + texts.map(Array::get_array_memory_size).sum::<usize>()
+    }
+}
+
+impl Units {
+    pub(super) fn evidence(&self, unit: usize) -> Option<&Evidence> {
+        self.units.get(unit)?.as_ref().ok()?.evidence.as_ref()
+    }
+
+    /// The probes that reading the evidence of these units needs.
+    pub fn detail_probes(&self, units: impl IntoIterator<Item = usize>) -> Vec<Arc<Probe>> {
+        units.into_iter().filter_map(|unit| self.evidence(unit)).flat_map(|it| it.detail_probes.clone()).collect()
+    }
+
+    /// Reads a part again for its failing rows.
+    pub fn read_evidence(&self, part: usize, failing: Failing) -> Box<dyn Iterator<Item = Result<Violations>> + '_> {
+        let batches = match self.view.relation.read(part, self.program.columns()) {
+            Ok(batches) => batches,
+            Err(error) => return Box::new(std::iter::once(Err(error))),
+        };
+        let mut evaluator = Evaluator::new(self.program.clone());
+        Box::new(batches.zip(failing).flat_map(move |(batch, failing)| {
+            let rows = match batch {
+                Ok(batch) => Rows::of(batch),
+                Err(error) => return vec![Err(error)],
+            };
+            let gather = |(unit, failed): &(usize, RowSet)| {
+                Some(Violations::gather(self, self.evidence(*unit)?, part, failed, &mut evaluator, &rows))
+            };
+            failing.iter().filter_map(gather).collect()
+        }))
     }
 }

@@ -7,11 +7,14 @@ mod pass;
 mod report;
 mod rows;
 mod units;
+mod violations;
 mod why;
 
+pub(crate) use evidence::Failing;
 pub use evidence::Violations;
 pub(crate) use lanes::judge_lane;
 pub use report::Judged;
 pub(crate) use report::judge_table;
 pub use rows::{Fate, JudgedRows};
 pub(crate) use units::Units;
+pub use violations::Recorded;

@@ -13,18 +13,15 @@ use super::evidence::Violations;
 use super::units::{Test, Unit, Units};
 use super::why::Causes;
 use crate::bind::Tally;
-use crate::cluster::Task;
+use crate::cluster::{Task, UnitsId};
 use crate::error::{Error, Result};
 use crate::evaluate::{Evaluator, Rows, true_rows};
-use crate::spill::Shelf;
 use crate::table::RowSet;
 
 pub(super) struct Pass {
     pub parts: Vec<PartOutcomes>,
     /// By unit.
     pub causes: Vec<Mutex<Causes>>,
-    /// The evidence, if workers gathered it.
-    pub sent_evidence: Option<Shelf>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,13 +53,12 @@ pub(super) struct Marks {
 
 impl Pass {
     /// Fails only if the table can't be read or filtered.
-    /// `table` and `fallbacks` let a worker compile the same units.
-    pub fn run(units: &mut Units, table: usize, fallbacks: &[bool]) -> Result<Self> {
+    pub fn run(units: &mut Units, id: &UnitsId) -> Result<Self> {
         loop {
             let pass = match units.view.relation.context.driver() {
                 Some(driver) => {
                     let broken = (0..units.units.len()).filter(|&unit| units.units[unit].is_err()).collect();
-                    Self::run_on(driver, units, Task::Judge { table, fallbacks: fallbacks.to_vec(), broken })?
+                    Self::run_on(driver, units, Task::Judge { units: id.clone(), broken })?
                 }
                 None => Self::run_once(units)?,
             };
@@ -91,7 +87,7 @@ impl Pass {
         let judge = Judge::new(units, &[]);
         let parts = (0..units.view.relation.table.parts().len()).into_par_iter().with_max_len(1);
         let parts: Vec<_> = parts.map(|part| judge.part(part)).collect();
-        Ok(Self { parts: parts.into_iter().collect::<Result<_>>()?, causes: judge.causes, sent_evidence: None })
+        Ok(Self { parts: parts.into_iter().collect::<Result<_>>()?, causes: judge.causes })
     }
 }
 
@@ -196,8 +192,9 @@ fn mark(
     let (failed, unknown) = match &unit.test {
         Test::WholeTable => (None, None),
         Test::Combined(combine) => {
-            let failed =
-                |&operand: &usize| RowSet::union(earlier[operand].batches.last().map(|marks| &marks.failed), count);
+            // An operand that has broken has no marks for this batch.
+            let marks = |operand: usize| earlier[operand].batches.last().filter(|_| earlier[operand].error.is_none());
+            let failed = |&operand: &usize| RowSet::union(marks(operand).map(|marks| &marks.failed), count);
             (Some(combine(&Vec::from_iter(unit.operands.iter().map(failed)))), None)
         }
         Test::Rows(verdict) => {

@@ -11,6 +11,7 @@ use super::rows::{JudgedRows, Standing};
 use super::units::Units;
 use super::why::listed;
 use crate::bind::{BoundTable, Concluded, Job, TableVerdict};
+use crate::cluster::UnitsId;
 use crate::error::{Error, Result};
 use crate::lookup::Executor;
 use crate::table::Catalog;
@@ -30,10 +31,11 @@ pub(crate) fn judge_table(
     executor: &Executor,
 ) -> Result<(TableReport, JudgedRows)> {
     bound.prepare(executor)?;
-    let (filter_is_sensitive, fallbacks) = (bound.filter_reads_sensitive, bound.fallbacks.clone());
+    let (filter_is_sensitive, id) =
+        (bound.filter_reads_sensitive, UnitsId { table: number, fallbacks: bound.fallbacks.clone() });
     let sensitive: Vec<_> = bound.entries.iter().map(|entry| entry.reads_sensitive).collect();
     let mut units = Units::compile(job, bound).map_err(|error| error.in_table_filter(filter_is_sensitive))?;
-    let pass = Pass::run(&mut units, number, &fallbacks).map_err(|error| error.in_table_filter(filter_is_sensitive))?;
+    let pass = Pass::run(&mut units, &id).map_err(|error| error.in_table_filter(filter_is_sensitive))?;
     let table = units.view.relation.table.clone();
 
     let (mut checks, mut standings, mut metrics, mut hints) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -59,7 +61,7 @@ pub(crate) fn judge_table(
     let mut seen = IndexSet::new();
     metrics.retain(|metric| seen.insert(metric.name.clone()));
 
-    let rows = JudgedRows { units, parts: pass.parts, sent_evidence: pass.sent_evidence, standings };
+    let rows = JudgedRows { units, id, parts: pass.parts, standings };
     let mut report = TableReport::decide(job.table, count_rows(&rows), checks);
     report.hints = table.hints().iter().cloned().chain(absent_columns(job.table, table.names())).chain(hints).collect();
     report.metrics = metrics;
@@ -101,7 +103,7 @@ fn count_rows(rows: &JudgedRows) -> RowCounts {
     let counts = fates.map(|fate| (fate.accepted.count_set_bits() as u64, fate.rejected.count_set_bits() as u64));
     let (accepted, rejected) = counts.reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
     let staged = rows.parts.iter().map(|part| part.staged).sum::<u64>() + rows.table().left_out();
-    RowCounts { staged, filtered: staged - accepted - rejected, accepted, rejected }
+    RowCounts::new(staged, accepted, rejected)
 }
 
 /// Settings that do nothing, because the source lacks their column. A declared type fails its own check instead.

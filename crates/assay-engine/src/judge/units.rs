@@ -10,6 +10,7 @@ use super::evidence::Witness;
 use crate::bind::{BoundTable, Combine, Conclude, Job, Scoped, Verdict};
 use crate::error::Result;
 use crate::evaluate::{Node, Program};
+use crate::lookup::{Probe, probes_in};
 use crate::table::View;
 
 pub(crate) struct Units {
@@ -51,6 +52,7 @@ pub(super) struct Evidence {
     /// The places among `columns` by which failing rows are grouped.
     pub cause: Vec<usize>,
     pub detail: Option<Node>,
+    pub detail_probes: Vec<Arc<Probe>>,
 }
 
 struct Compiler {
@@ -81,12 +83,14 @@ impl Units {
                     let columns = entry.evidence.iter().map(witness).collect::<Result<_>>()?;
                     let is_cause =
                         |place: &usize| cause.as_ref().is_none_or(|cause| cause.contains(&entry.evidence[*place]));
+                    let detail_probes = probes_in(&detail);
                     let detail = detail.map(|detail| compiler.program.add(&detail)).transpose()?;
                     unit.evidence = Some(Evidence {
                         check: place,
                         columns,
                         cause: (0..entry.evidence.len()).filter(is_cause).collect(),
                         detail,
+                        detail_probes,
                     });
                 }
                 Ok(unit)

@@ -50,13 +50,7 @@ impl Causes {
             let by_name = |columns: &[(String, StringViewArray)]| {
                 columns.iter().map(|(name, texts)| (name.clone(), shown(texts, index))).collect()
             };
-            let sample = SampleRow {
-                file: String::new(),
-                row: place(index).1,
-                key: by_name(&found.key),
-                values: by_name(&found.values),
-                detail: detail(index),
-            };
+            let sample = SampleRow::new(place(index).1, by_name(&found.key), by_name(&found.values), detail(index));
             self.samples.insert(rank, (place(index), first_row, sample));
             self.samples.truncate(SAMPLES);
         }
@@ -77,11 +71,7 @@ impl Causes {
                     (*first, known.detail) = (place(index), detail(index));
                 }
             } else if values.len() < MOST_DISTINCT {
-                let value = BadValue {
-                    values: columns.iter().map(|texts| shown(texts, index)).collect(),
-                    detail: detail(index),
-                    rows: 1,
-                };
+                let value = BadValue::new(columns.iter().map(|texts| shown(texts, index)).collect(), detail(index), 1);
                 values.insert(bytes.clone(), (place(index), value));
             } else {
                 self.values = None;
@@ -97,8 +87,9 @@ impl Causes {
         self.samples.truncate(SAMPLES);
         self.values = self.values.take().zip(other.values).and_then(|(mut values, more)| {
             for (bytes, (place, value)) in more {
-                let (first, known) =
-                    values.entry(bytes).or_insert_with(|| (place, BadValue { rows: 0, ..value.clone() }));
+                let (first, known) = values
+                    .entry(bytes)
+                    .or_insert_with(|| (place, BadValue::new(value.values.clone(), value.detail.clone(), 0)));
                 known.rows += value.rows;
                 if place < *first {
                     (*first, known.detail) = (place, value.detail);
@@ -110,29 +101,24 @@ impl Causes {
 
     pub fn why(self, evidence: &Evidence, files: &[SourceFile]) -> Why {
         let columns = || evidence.cause.iter().map(|&column| &evidence.columns[column]);
-        let sample =
-            |((file, _), _, sample): (Place, u64, SampleRow)| SampleRow { file: files[file].path.clone(), ..sample };
-        let why = Why {
-            columns: columns().map(|column| column.name.clone()).collect(),
-            samples: self.samples.into_iter().map(sample).collect(),
-            ..Why::default()
+        let sample = |((file, _), _, mut sample): (Place, u64, SampleRow)| {
+            sample.file.clone_from(&files[file].path);
+            sample
         };
+        let names = columns().map(|column| column.name.clone()).collect();
+        let mut why = Why::new(names, self.samples.into_iter().map(sample).collect());
         match self.values {
             // Masked values all look alike.
-            _ if columns().any(|column| column.is_sensitive) => why,
-            None => Why { distinct: MOST_DISTINCT as u64, ..why },
+            _ if columns().any(|column| column.is_sensitive) => {}
+            None => why.distinct = MOST_DISTINCT as u64,
             Some(values) => {
                 let mut values = Vec::from_iter(values.into_values());
                 values.sort_unstable_by_key(|(first, value)| (std::cmp::Reverse(value.rows), *first));
-                let distinct = values.len() as u64;
-                Why {
-                    distinct,
-                    distinct_is_exact: true,
-                    commonest: values.into_iter().take(COMMONEST).map(|(_, value)| value).collect(),
-                    ..why
-                }
+                (why.distinct, why.distinct_is_exact) = (values.len() as u64, true);
+                why.commonest = values.into_iter().take(COMMONEST).map(|(_, value)| value).collect();
             }
         }
+        why
     }
 }
 

@@ -9,7 +9,7 @@ use super::hashed::Slots;
 use super::key_bytes::{KeyBytes, KeyHasher, matchable};
 use super::packed::{CodeSet, NO_CODE, Packing};
 use crate::table::Selected;
-use crate::values::range::bits;
+use crate::values::bits::bits;
 
 /// Two bitmaps over all possible codes are used while they take no more than the hashes would.
 const BITS_PER_KEY: u64 = 32;

@@ -8,7 +8,7 @@ use super::key_bytes::KeyHasher;
 use super::packed::{CodeSet, NO_CODE, Packing};
 use super::{Matches, NullKeys};
 use crate::error::{Error, Result};
-use crate::values::range::bits;
+use crate::values::bits::bits;
 
 /// The partner of a row that has none.
 pub(super) const NO_ROW: u32 = u32::MAX;

@@ -6,11 +6,13 @@ mod by_row;
 mod definition;
 mod duplicates;
 mod executor;
+mod fetch;
 mod figure;
 mod fragments;
 mod hashed;
 mod index;
 mod key_bytes;
+mod lanes;
 mod packed;
 mod prefetch;
 mod prepare;
@@ -21,10 +23,11 @@ mod slab;
 
 pub(crate) use definition::{Lookup, NullKeys, Source};
 pub(crate) use executor::Executor;
+pub(crate) use fetch::{fetched, probes_in};
 pub(crate) use figure::{Figure, FigureId};
+pub(crate) use lanes::find_repeats;
 pub(crate) use prepare::prepare;
-pub(crate) use probe::{Matches, Probe, fetched, probes_in};
-pub(crate) use shuffle::find_repeats;
+pub(crate) use probe::{Matches, Probe};
 pub(crate) use slab::Slab;
 
 const MOST_BUCKETS: usize = 16_384;

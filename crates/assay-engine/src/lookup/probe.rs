@@ -1,19 +1,16 @@
-//! A table's rows meeting a lookup, and the expressions that read what they find.
+//! A table's rows meeting a lookup.
 
-use std::hash::{Hash, Hasher};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock, Weak};
 
 use arrow::array::{ArrayRef, AsArray, BooleanArray, RecordBatch, UInt32Array};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::compute::take;
-use arrow::datatypes::{DataType, UInt32Type};
-use datafusion::common::tree_node::{TreeNode, TreeNodeRecursion};
-use datafusion::common::{Column, JoinType, exec_err};
+use arrow::datatypes::UInt32Type;
+use datafusion::common::tree_node::TreeNode;
+use datafusion::common::{Column, JoinType};
 use datafusion::datasource::{MemTable, provider_as_source};
-use datafusion::logical_expr::{
-    ColumnarValue, Expr, LogicalPlanBuilder, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility, ident,
-};
+use datafusion::logical_expr::{Expr, LogicalPlanBuilder, ident};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
@@ -21,13 +18,14 @@ use super::bucket::Bucket;
 use super::build::Finder;
 use super::by_row::ByRow;
 use super::definition::with_row_id;
-use super::shuffle::Delivery;
+use super::lanes::Delivery;
 use super::slab::part_of;
-use super::{Executor, Lookup, Slab, Source};
+use super::{Executor, Lookup, Slab, Source, fetched};
 use crate::error::{Error, Result};
 use crate::spill::Shelf;
 use crate::table::{Scan, View};
 use crate::values::Term;
+use crate::values::kernel::called;
 
 /// For each row of a batch, whether it has a partner, and which.
 pub(crate) struct Matches {
@@ -65,28 +63,15 @@ impl Probe {
         Self { id, lookup, from, keys, deliveries: Mutex::default(), joined: OnceLock::new(), met: OnceLock::new() }
     }
 
-    /// Whether the row has a partner. Never NULL.
-    pub fn found(self: &Arc<Self>) -> Expr {
-        self.fetch(None, DataType::Boolean).expr
-    }
-
-    /// One of the columns that follow the keys in the lookup's plan; NULL with no partner.
-    pub fn column(self: &Arc<Self>, place: usize, data_type: DataType) -> Term {
-        self.fetch(Some(place), data_type)
-    }
-
-    /// A value of the partner's row in a lookup of [`Source::Rows`]; NULL with no partner.
-    pub fn partner(self: &Arc<Self>, value: &Term) -> Term {
-        self.column(self.lookup.carry(value), value.data_type.clone())
-    }
-
-    fn fetch(self: &Arc<Self>, column: Option<usize>, data_type: DataType) -> Term {
-        let name =
-            format!("lookup{}.{}", self.lookup.id, column.map_or("found".to_owned(), |place| format!("column{place}")));
-        // Volatile, so that a call without arguments isn't taken for a constant.
-        let signature = Signature::nullary(Volatility::Volatile);
-        let fetch = Fetch { probe: self.clone(), column, data_type: data_type.clone(), name, signature };
-        Term::new(ScalarUDF::new_from_impl(fetch).call(Vec::new()), data_type)
+    /// Whether checks with different filters share it. An index is probed with whatever rows are at hand, while a join
+    /// is made for one view; and keys that can fail must never be worked out for a filtered row.
+    pub fn serves_any_filter(&self) -> bool {
+        let can_fail = |part: &Expr| match (part, called(part)) {
+            (_, Some((kernel, _))) => Ok(kernel.can_fail()),
+            (Expr::Column(_) | Expr::Literal(..), _) => Ok(false),
+            _ => Ok(fetched(part).is_none()),
+        };
+        self.lookup.context.is_tuned() && !self.keys.iter().any(|key| key.expr.exists(can_fail).unwrap_or(true))
     }
 
     /// Whether partners are found by row id, so that the keys needn't be evaluated while judging.
@@ -188,76 +173,10 @@ impl Probe {
     /// The keys and then the row id.
     pub(super) fn scan(&self) -> Scan {
         match self.lookup.source {
-            // Checks with different filters share such a probe, and no value makes its keys fail.
-            Source::Rows { .. } if self.lookup.context.is_tuned() => {
+            Source::Rows { .. } if self.serves_any_filter() => {
                 with_row_id(&View::whole(self.from.relation.clone()), &self.keys)
             }
             _ => with_row_id(&self.from, &self.keys),
         }
-    }
-}
-
-/// An expression that reads a probe's result. Only our own evaluator can run it.
-#[derive(Debug)]
-pub(crate) struct Fetch {
-    pub probe: Arc<Probe>,
-    pub column: Option<usize>,
-    pub data_type: DataType,
-    name: String,
-    signature: Signature,
-}
-
-pub(crate) fn fetched(expr: &Expr) -> Option<&Fetch> {
-    let Expr::ScalarFunction(function) = expr else { return None };
-    function.func.inner().downcast_ref()
-}
-
-/// The probes that expressions need, each once and after those that its own keys need.
-pub(crate) fn probes_in<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<Arc<Probe>> {
-    fn gather(expr: &Expr, probes: &mut indexmap::IndexMap<*const Probe, Arc<Probe>>) {
-        let _infallible = expr.apply(|part| {
-            if let Some(Fetch { probe, .. }) =
-                fetched(part).filter(|fetch| !probes.contains_key(&Arc::as_ptr(&fetch.probe)))
-            {
-                probe.keys.iter().for_each(|key| gather(&key.expr, probes));
-                probes.insert(Arc::as_ptr(probe), probe.clone());
-            }
-            Ok(TreeNodeRecursion::Continue)
-        });
-    }
-    let mut probes = indexmap::IndexMap::new();
-    exprs.into_iter().for_each(|expr| gather(expr, &mut probes));
-    probes.into_values().collect()
-}
-
-impl PartialEq for Fetch {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.probe, &other.probe) && self.column == other.column
-    }
-}
-
-impl Eq for Fetch {}
-
-impl Hash for Fetch {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
-    }
-}
-
-impl ScalarUDFImpl for Fetch {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn signature(&self) -> &Signature {
-        &self.signature
-    }
-
-    fn return_type(&self, _: &[DataType]) -> datafusion::error::Result<DataType> {
-        Ok(self.data_type.clone())
-    }
-
-    fn invoke_with_args(&self, _: ScalarFunctionArgs) -> datafusion::error::Result<ColumnarValue> {
-        exec_err!("{} can only be read in a scan", self.name)
     }
 }

@@ -1,18 +1,13 @@
-//! Lookups on a cluster. Each worker holds the whole of a small one, and a large one is met through a shuffle.
+//! Where a cluster's driver puts lookups. Each worker holds the whole of a small one, and a large one is met through a
+//! shuffle.
 
-use std::sync::Arc;
-
-use arrow::compute::concat_batches;
 use serde::{Deserialize, Serialize};
 
-use super::bucket::Bucket;
-use super::build::{Attempt, Built, Finder};
-use super::scatter::Scatter;
-use super::slab::put_by_part;
+use super::build::{Built, Finder};
 use super::{Lookup, Probe, Source};
-use crate::cluster::{Driver, Fact, Failure, Holding, Lane, PlanId, Task, Then, Work, decode, encode};
+use crate::cluster::{Driver, Fact, Holding, PlanId, Task, Then, Work, decode};
 use crate::error::{Error, Result};
-use crate::spill::{Budget, Put, Shelf, piece};
+use crate::spill::Shelf;
 use crate::table::Scan;
 
 /// Past this, it is quicker to shuffle a lookup than for every worker to build it.
@@ -34,18 +29,18 @@ pub(super) struct Elsewhere {
     scans: Vec<Scan>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Weight {
-    bytes: usize,
-    /// `None` if it is too large to hold.
-    has_unique_keys: Option<bool>,
+impl Elsewhere {
+    /// All that a worker needs to know of one that it doesn't hold.
+    pub fn shuffled() -> Self {
+        Self { buckets: Some(0), ..Self::default() }
+    }
 }
 
-/// The partners of one lane's parts.
-#[derive(Debug)]
-pub(crate) struct Delivery {
-    pub(super) lane: Lane,
-    pub(super) partners: Result<Shelf>,
+#[derive(Serialize, Deserialize)]
+pub(super) struct Weight {
+    pub bytes: usize,
+    /// `None` if it is too large to hold.
+    pub has_unique_keys: Option<bool>,
 }
 
 fn buckets_for(bytes: usize) -> usize {
@@ -78,7 +73,10 @@ impl Lookup {
     fn choose_holding(&self, driver: &Driver, scans: Vec<Scan>) -> Result<(Holding, Built)> {
         let (mut room, mut rows, mut has_unique_keys) = (self.context.lookup_memory.room(), Shelf::default(), None);
         let (holding, bytes) = match &self.source {
-            Source::PerRow { .. } => (Holding::Shuffled, 0),
+            // Scans that don't compile are this lookup's error, and must not come up later as the pass's.
+            Source::PerRow { .. } => {
+                reading(&scans, Task::StartPlan(PlanId::Lookup(self.id))).map(|_| (Holding::Shuffled, 0))?
+            }
             _ if self.is_scanned() => {
                 let weight = self.weight(driver, &scans[0])?;
                 has_unique_keys = weight.has_unique_keys;
@@ -125,66 +123,6 @@ impl Lookup {
         };
         known.has_unique_keys.or_else(ask).unwrap_or(false)
     }
-
-    /// On a worker.
-    pub(crate) fn build_as_told(&self, holding: Result<Holding>) {
-        // The driver has found room for it.
-        let room = Budget::new(usize::MAX).room();
-        let built = holding.and_then(|holding| match holding {
-            Holding::Read => match self.try_to_hold(&self.scan()?, room)? {
-                Attempt::Held(built, _) => Ok(*built),
-                Attempt::TooLarge(_) => Err(Error::Memory),
-            },
-            Holding::Given(pieces) => {
-                let batches = pieces.into_iter().map(|piece| piece::rows(Ok(piece))).collect::<Result<Vec<_>>>()?;
-                let first =
-                    batches.first().ok_or_else(|| Error::Cluster("a lookup came without its columns".into()))?;
-                self.hold_rows(&concat_batches(first.schema_ref(), &batches)?, room)
-            }
-            Holding::Shuffled => {
-                Ok(Built::new(Finder::Elsewhere(Elsewhere { buckets: Some(0), ..Elsewhere::default() })))
-            }
-        });
-        drop(self.built.set(built));
-    }
-
-    pub(crate) fn weigh(&self, most_bytes: usize, put: &Put) -> Result<()> {
-        let weight = match self.try_to_hold(&self.scan()?, Budget::new(most_bytes).room())? {
-            Attempt::Held(built, bytes) => {
-                let is_unique = matches!(&built.finder, Finder::Index(index) if index.is_unique());
-                Weight { bytes, has_unique_keys: Some(is_unique) }
-            }
-            Attempt::TooLarge(bytes) => Weight { bytes, has_unique_keys: None },
-        };
-        put(0, &encode(&weight)?)
-    }
-
-    pub(crate) fn scatter_rows(&self, lane: Lane, buckets: usize, put: &Put) -> Result<(), Failure> {
-        self.scatter_lane(&self.rows_to_scatter(&self.scan()?), lane, buckets, put)
-    }
-
-    fn scatter_lane(&self, scan: &Scan, lane: Lane, buckets: usize, put: &Put) -> Result<(), Failure> {
-        let selection = scan.view.select(&scan.outputs)?;
-        lane.share(scan.view.relation.table.parts().len()).try_for_each(|part| {
-            Scatter::new(self, buckets, put).part(&selection, part).map_err(|error| Failure(part, error))
-        })
-    }
-
-    /// Sends its plan's rows where they are wanted.
-    pub(crate) fn send_on(&self, rows: &Shelf, then: Then, put: &Put) -> Result<()> {
-        let mut batches = rows.pieces(0).map(piece::rows);
-        match (then, &self.source) {
-            (Then::ToParts, Source::PerRow { view, .. }) => {
-                batches.try_for_each(|batch| put_by_part(&view.relation.table, batch?.columns(), put))
-            }
-            (Then::ToBuckets(buckets), _) => {
-                let mut scatter = Scatter::new(self, buckets, put);
-                batches.try_for_each(|batch| scatter.add(batch?.columns(), None))?;
-                scatter.flush()
-            }
-            _ => rows.pieces(0).try_for_each(|piece| put(0, &piece?)),
-        }
-    }
 }
 
 impl Probe {
@@ -205,44 +143,7 @@ impl Probe {
         }
     }
 
-    fn is_own_lookup(&self) -> bool {
+    pub(super) fn is_own_lookup(&self) -> bool {
         self.lookup.is_scanned() && matches!(self.lookup.source, Source::Duplicates { .. })
     }
-
-    pub(crate) fn scatter_keys(&self, lane: Lane, buckets: usize, put: &Put) -> Result<(), Failure> {
-        self.lookup.scatter_lane(&self.scan(), lane, buckets, put)
-    }
-
-    /// The first input has the lookup's rows, and the last has the probe's keys.
-    pub(crate) fn meet_lane(
-        &self,
-        inputs: &[Shelf],
-        mut buckets: impl Iterator<Item = usize>,
-        put: &Put,
-    ) -> Result<()> {
-        let (theirs, ours) = inputs.first().zip(inputs.last()).ok_or_else(|| Error::rule("no keys came to meet"))?;
-        buckets.try_for_each(|number| {
-            let bucket = Bucket::read(theirs, number, self.lookup.types().len())?;
-            bucket.meet(ours, number, self.is_own_lookup(), &self.from.relation.table, put)
-        })
-    }
-
-    /// The lane's parts find these partners for as long as the result is kept.
-    pub(crate) fn deliver(&self, lane: Lane, partners: Result<Shelf>) -> Arc<Delivery> {
-        let (delivery, mut deliveries) = (Arc::new(Delivery { lane, partners }), self.deliveries.lock());
-        deliveries.retain(|delivery| delivery.strong_count() > 0);
-        deliveries.push(Arc::downgrade(&delivery));
-        delivery
-    }
-}
-
-/// Sends an empty piece if a key repeats in one of these buckets.
-pub(crate) fn find_repeats(inputs: &[Shelf], buckets: impl Iterator<Item = usize>, put: &Put) -> Result<()> {
-    let rows = inputs.first().ok_or_else(|| Error::rule("no keys came to be compared"))?;
-    for bucket in buckets {
-        if !Bucket::read(rows, bucket, 0)?.has_unique_keys() {
-            return put(0, &[]);
-        }
-    }
-    Ok(())
 }

@@ -12,7 +12,7 @@ use super::Matches;
 use super::index::{NO_ROW, row_count};
 use crate::error::Result;
 use crate::spill::{Put, Shelf, piece};
-use crate::values::range::bits;
+use crate::values::bits::bits;
 
 /// The partners of one part's rows.
 pub(crate) struct Slab {

@@ -23,9 +23,9 @@ impl Rule for Length {
 
 /// Whether the count of characters lies within inclusive bounds.
 #[derive(Debug)]
-pub(crate) struct LengthWithin {
-    pub min: usize,
-    pub max: usize,
+struct LengthWithin {
+    min: usize,
+    max: usize,
 }
 
 impl TextTest for LengthWithin {

@@ -10,7 +10,7 @@ mod freshness;
 mod has_format;
 mod has_schema;
 mod in_range;
-pub(crate) mod length;
+mod length;
 mod lists;
 pub(crate) mod measured;
 pub(crate) mod operand;

@@ -72,5 +72,5 @@ fn figure(measured: &Measured, rows: u64, windows: &mut Windows) -> Result<Term>
         function => return windows.figure(function, &measured.value),
     };
     let value = to_float(&measured.value, OnBad::Null)?;
-    Ok(windows.call(sliding(statistic, rows as usize), vec![value.expr], false, DataType::Float64))
+    Ok(windows.call(sliding(statistic, Some(rows as usize)), vec![value.expr], false, DataType::Float64))
 }

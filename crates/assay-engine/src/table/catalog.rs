@@ -113,7 +113,9 @@ impl<'a> Needs<'a> {
     /// Offers a table's filter to its source, unless something in the run needs the rows that it leaves out.
     fn narrowed(&self, name: &str, source: Source, context: &Context) -> Source {
         let table = &self.project.tables[name];
-        let is_whole = context.options.sample.is_some() || self.references.borrow().contains(name);
+        // A load is known by the rows that arrive, and an append must know it again under another filter.
+        let appends = table.publish.as_ref().is_some_and(|it| it.mode == assay_model::PublishMode::Append);
+        let is_whole = appends || context.options.sample.is_some() || self.references.borrow().contains(name);
         let Some(filter) = table.filter.as_ref().filter(|_| !is_whole) else { return source };
         let names =
             |table: &str| [name, INPUT_VIEW].contains(&table).then(|| source.names().to_vec()).ok_or_else(String::new);

@@ -1,7 +1,7 @@
 //! A fixed number of rows spread over a table, chosen so that most of it need not be read.
 
 use arrow::buffer::BooleanBuffer;
-use assay_io::{BATCH_ROWS, Table};
+use assay_io::Table;
 
 use super::{RowSet, TableRows};
 
@@ -28,7 +28,7 @@ pub(super) fn choose(table: &Table, wanted: u64) -> TableRows {
     };
     let mut chosen = TableRows::new();
     for (place, part) in parts.iter().enumerate() {
-        let lengths = (0..part.rows).step_by(BATCH_ROWS).map(|start| (part.rows - start).min(BATCH_ROWS));
+        let lengths = part.batches().map(|batch| part.rows_in(batch));
         let batch = |rows| match place % step {
             0 => RowSet::of(&BooleanBuffer::collect_bool(rows, &mut take)),
             _ => RowSet::Empty,

@@ -197,7 +197,7 @@ impl Calculate {
         if matches!(self.operation, Operation::Add | Operation::Subtract | Operation::Multiply) {
             return nulls;
         }
-        let divisible = super::range::bits(right.values(), |divisor| !divisor.is_zero());
+        let divisible = super::bits::bits(right.values(), |divisor| !divisor.is_zero());
         NullBuffer::union(nulls.as_ref(), Some(&NullBuffer::new(divisible)))
     }
 }
@@ -218,6 +218,10 @@ fn rounded_quotient<N: ArrowNativeTypeOp>(dividend: N, divisor: N) -> Result<N, 
 }
 
 impl Kernel for Calculate {
+    fn can_fail(&self) -> bool {
+        true
+    }
+
     fn run(&self, sides: &[ArrayRef]) -> Result<ArrayRef> {
         match self.returns {
             _ if self.fits => return self.product(sides),

@@ -26,6 +26,11 @@ pub(crate) trait Kernel: Debug + Send + Sync + 'static {
         false
     }
 
+    /// Whether any value makes it fail, such as one that overflows.
+    fn can_fail(&self) -> bool {
+        self.rejects_values()
+    }
+
     /// The expression that calls it.
     fn call(self, arguments: Vec<Expr>, returns: DataType) -> Expr
     where

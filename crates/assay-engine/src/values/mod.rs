@@ -4,6 +4,7 @@
 //! built here from typed [`Term`]s, and DataFusion only ever meets operands of one type.
 
 pub(crate) mod arithmetic;
+pub(crate) mod bits;
 pub(crate) mod compare;
 pub(crate) mod conversion;
 pub(crate) mod exact;

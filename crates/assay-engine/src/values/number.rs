@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use arrow::array::{Array, ArrayRef, AsArray};
 use arrow::datatypes::{DataType, Decimal128Type, Decimal256Type, Float64Type, Int64Type};
+pub(crate) use assay_io::convert::canonical;
 use assay_io::convert::{Number, parse_number};
 use datafusion::common::ScalarValue;
 
@@ -12,11 +13,6 @@ pub(crate) const EXACT_FLOATS: f64 = (1u64 << 53) as f64;
 
 pub(crate) fn power_of_ten(exponent: u8) -> Option<i128> {
     10i128.checked_pow(exponent.into())
-}
-
-/// One zero and one NaN, so that equal floats have equal bits.
-pub(crate) fn canonical(value: f64) -> f64 {
-    if value.is_nan() { f64::NAN } else { value + 0.0 }
 }
 
 /// NaN equals itself and follows every other number. A float equals the decimal that it is nearest to.

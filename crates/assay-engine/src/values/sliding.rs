@@ -3,10 +3,12 @@
 //! DataFusion subtracts the value that leaves a window, so one huge value or NaN spoils every window after it.
 //! Here each window is the end of one block of rows merged with the start of the next, and nothing is subtracted.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, AsArray, Float64Array};
+use arrow::array::{Array, ArrayRef, AsArray, Float64Array};
 use arrow::datatypes::{DataType, Float64Type};
+use datafusion::common::ScalarValue;
 use datafusion::error::Result;
 use datafusion::logical_expr::{PartitionEvaluator, Volatility, WindowUDF, create_udwf};
 
@@ -16,12 +18,16 @@ pub(crate) enum Statistic {
     Mean,
     /// The sample's.
     Deviation,
+    Variance,
+    PopulationDeviation,
+    PopulationVariance,
 }
 
-/// The statistic over each row and the `rows` − 1 before it.
-pub(crate) fn sliding(statistic: Statistic, rows: usize) -> Arc<WindowUDF> {
-    let evaluator = move || Ok(Box::new(Sliding { statistic, rows }) as Box<dyn PartitionEvaluator>);
-    let name = format!("sliding_{statistic:?}_{rows}");
+/// The statistic over each row and the `rows` − 1 before it. Without `rows`, it is over the call's frame.
+pub(crate) fn sliding(statistic: Statistic, rows: Option<usize>) -> Arc<WindowUDF> {
+    let evaluator =
+        move || Ok(Box::new(Sliding { statistic, rows, window: Window::default() }) as Box<dyn PartitionEvaluator>);
+    let name = format!("sliding_{statistic:?}_{rows:?}");
     Arc::new(create_udwf(
         &name,
         DataType::Float64,
@@ -61,34 +67,65 @@ impl Summary {
         match statistic {
             Statistic::Sum => (self.count > 0.0).then_some(self.sum),
             Statistic::Mean => (self.count > 0.0).then(|| self.sum / self.count),
-            Statistic::Deviation => (self.count > 1.0).then(|| (self.squared_distances / (self.count - 1.0)).sqrt()),
+            Statistic::Variance => (self.count > 1.0).then(|| self.squared_distances / (self.count - 1.0)),
+            Statistic::PopulationVariance => (self.count > 0.0).then(|| self.squared_distances / self.count),
+            Statistic::Deviation => self.get(Statistic::Variance).map(f64::sqrt),
+            Statistic::PopulationDeviation => self.get(Statistic::PopulationVariance).map(f64::sqrt),
         }
+    }
+}
+
+#[derive(Debug, Default)]
+struct Window {
+    rows: Range<usize>,
+    /// For each row of the earlier block, last first: from it to that block's end.
+    earlier: Vec<Summary>,
+    /// The rows after that block.
+    later: Summary,
+}
+
+impl Window {
+    fn move_to(&mut self, values: &Float64Array, rows: Range<usize>) -> Summary {
+        let value = |row| Summary::of(values.is_valid(row).then(|| values.value(row)));
+        let leaving = rows.start.checked_sub(self.rows.start).filter(|_| rows.end >= self.rows.end);
+        match leaving.and_then(|leaving| self.earlier.len().checked_sub(leaving)) {
+            Some(staying) => {
+                self.earlier.truncate(staying);
+                self.later = (self.rows.end..rows.end).fold(self.later, |later, row| later.merge(value(row)));
+            }
+            None => {
+                self.earlier.clear();
+                self.later = Summary::default();
+                for row in rows.clone().rev() {
+                    self.earlier.push(value(row).merge(self.earlier.last().copied().unwrap_or_default()));
+                }
+            }
+        }
+        self.rows = rows;
+        self.earlier.last().copied().unwrap_or_default().merge(self.later)
     }
 }
 
 #[derive(Debug)]
 struct Sliding {
     statistic: Statistic,
-    rows: usize,
+    rows: Option<usize>,
+    window: Window,
 }
 
 impl PartitionEvaluator for Sliding {
-    fn evaluate_all(&mut self, arguments: &[ArrayRef], rows: usize) -> Result<ArrayRef> {
-        let values: Vec<_> = arguments[0].as_primitive::<Float64Type>().iter().map(Summary::of).collect();
-        let mut figures = Vec::with_capacity(rows);
-        let mut earlier_ends: Vec<Summary> = Vec::new();
-        for block in values.chunks(self.rows.max(1)) {
-            let mut start = Summary::default();
-            for (place, value) in block.iter().enumerate() {
-                start = start.merge(*value);
-                let earlier = earlier_ends.get(place + 1).copied().unwrap_or_default();
-                figures.push(earlier.merge(start).get(self.statistic));
-            }
-            earlier_ends = block.to_vec();
-            for place in (1..block.len()).rev() {
-                earlier_ends[place - 1] = earlier_ends[place - 1].merge(earlier_ends[place]);
-            }
-        }
-        Ok(Arc::new(Float64Array::from(figures)))
+    fn uses_window_frame(&self) -> bool {
+        self.rows.is_none()
+    }
+
+    fn evaluate(&mut self, arguments: &[ArrayRef], frame: &Range<usize>) -> Result<ScalarValue> {
+        let (values, rows) = (arguments[0].as_primitive::<Float64Type>(), frame.start.min(frame.end)..frame.end);
+        Ok(self.window.move_to(values, rows).get(self.statistic).into())
+    }
+
+    fn evaluate_all(&mut self, arguments: &[ArrayRef], count: usize) -> Result<ArrayRef> {
+        let (values, rows) = (arguments[0].as_primitive::<Float64Type>(), self.rows.unwrap_or(usize::MAX).max(1));
+        let figure = |end: usize| self.window.move_to(values, end.saturating_sub(rows)..end).get(self.statistic);
+        Ok(Arc::new((1..=count).map(figure).collect::<Float64Array>()))
     }
 }

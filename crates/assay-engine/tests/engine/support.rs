@@ -1,29 +1,13 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use arrow::array::Array;
 use assay_engine::{Judged, JudgedRows, Options};
 use assay_io::BATCH_ROWS;
-use assay_model::{Files, Project};
-
-struct NoFiles;
-
-impl Files for NoFiles {
-    fn read(&self, _: &Path, _: u64) -> std::io::Result<Vec<u8>> {
-        Err(std::io::ErrorKind::NotFound.into())
-    }
-
-    fn glob(&self, _: &Path, _: &str) -> Result<Vec<PathBuf>, String> {
-        Ok(Vec::new())
-    }
-
-    fn env(&self, _: &str) -> Option<String> {
-        None
-    }
-}
+use assay_model::{Project, Transcript};
 
 /// Judges the first table of a project whose sources are in `folder`.
 pub fn judge(folder: &Path, project: &str, options: &Options) -> Judged {
-    let parsed = Project::parse(&folder.join("assay.yaml"), project, &NoFiles);
+    let parsed = Project::parse(&folder.join("assay.yaml"), project, &Transcript::default());
     let parsed = parsed.unwrap_or_else(|mistakes| panic!("{mistakes}\n{project}"));
     assay_engine::judge(&parsed, options).unwrap().remove(0)
 }

@@ -1,6 +1,5 @@
 //! One request to an OpenAI-compatible endpoint.
 
-use std::error::Error;
 use std::time::Duration;
 
 use reqwest::header::RETRY_AFTER;
@@ -143,9 +142,7 @@ impl Model {
         if error.is_timeout() {
             return AiError::Failed(format!("the model gave no answer within {} s", self.timeout.as_secs()));
         }
-        let error = error.without_url();
-        let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last();
         let lead = if error.is_connect() { "cannot reach the model" } else { "the exchange with the model broke off" };
-        AiError::Failed(format!("{lead}: {}", cause.unwrap_or(&error)))
+        AiError::Failed(format!("{lead}: {}", assay_model::root_cause(&error.without_url())))
     }
 }

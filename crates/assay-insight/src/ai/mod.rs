@@ -6,6 +6,7 @@ mod prompt;
 
 use assay_model::definition::RuleDefinition;
 use assay_model::{CheckReport, Diagnostic, DiagnosticLevel, Level};
+use assay_sql::QueryLevel;
 use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,9 +20,9 @@ use crate::suggest::{Suggestion, SuggestionKind, Suggestions, why_sensitive};
 use crate::{ReadError, Stop};
 
 /// How often an answer goes back with its mistake.
-pub const MOST_REPAIRS: usize = 3;
+const MOST_REPAIRS: usize = 3;
 /// The characters in a request.
-pub const LONGEST_REQUEST: usize = 4000;
+const LONGEST_REQUEST: usize = 4000;
 /// The reference tables in a request.
 pub const MOST_REFERENCES: usize = 10;
 /// The rows that a draft is tried on.
@@ -72,6 +73,8 @@ pub async fn draft<E: From<AiError>, T: Future<Output = Result<Outcome, E>>>(
     earlier: Option<&RuleDefinition>,
     try_rule: impl Fn(RuleDefinition) -> T,
 ) -> Result<Draft, E> {
+    let level =
+        if earlier.is_some_and(|rule| rule.level == Some(QueryLevel::Dataset)) { Level::Dataset } else { level };
     let (mut messages, mut repairs) = (brief.for_rule(request, level, earlier)?, Vec::new());
     loop {
         let text = model.answer(&messages).await?;

@@ -61,7 +61,10 @@ fn gather(root: &Path, folder: &Path, found: &mut Vec<PathBuf>) -> io::Result<()
         } else if whole.is_dir() && is_one_table(root, &path) {
             found.push(path);
         } else if whole.is_dir() && path.iter().count() < DEEPEST {
-            gather(root, &path, found)?;
+            // A folder that can't be listed is left out with its cause, like a file that can't be read.
+            if gather(root, &path, found).is_err() {
+                found.push(path);
+            }
         } else if whole.is_file() && has_data_extension(&name.to_string_lossy()) {
             found.push(path);
         }

@@ -30,6 +30,7 @@ pub struct RuleState<'a> {
 }
 
 /// A check as it stands today.
+#[derive(Clone, PartialEq)]
 pub struct CheckState {
     /// Its name.
     pub name: String,

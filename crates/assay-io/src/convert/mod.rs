@@ -1,4 +1,4 @@
-//! Values between text and types. Every conversion is exact, or gives no value.
+//! Values between text and types. Every conversion is exact, to the microsecond, or gives no value.
 
 mod declared;
 mod normal;
@@ -9,7 +9,7 @@ mod time;
 pub use declared::parse_boolean;
 pub use declared::{convert, data_type, type_name};
 pub(crate) use declared::{from_numbers, parse_strict_boolean};
-pub use normal::widen;
+pub use normal::{canonical, widen};
 pub(crate) use normal::{normal_type, normalize};
 pub(crate) use number::{MAX_DIGITS, Numeral, is_non_finite};
 pub use number::{Number, parse_number};

@@ -104,7 +104,9 @@ fn is_text(data_type: &DataType) -> bool {
     matches!(data_type, DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View)
 }
 
-fn canonical(value: f64) -> f64 {
+/// One zero and one NaN, so that equal floats have equal bits.
+#[inline]
+pub fn canonical(value: f64) -> f64 {
     if value.is_nan() { f64::NAN } else { value + 0.0 }
 }
 

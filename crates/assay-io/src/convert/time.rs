@@ -39,8 +39,9 @@ fn with_format(text: &str, format: &str) -> Option<(i64, i32)> {
     let mut parsed = Parsed::new();
     chrono::format::parse(&mut parsed, text, StrftimeItems::new(&format)).ok()?;
     // chrono skips a zone's name, and takes `26` for the year 26.
-    let zone_is_unknown =
-        format.contains("%Z") && !(text.contains("UTC") || text.contains("GMT") || text.ends_with('Z'));
+    let is_utc =
+        |word: &str| ["UTC", "GMT", "Z"].iter().any(|zone| word.trim_end_matches([')', ']', ',']).ends_with(zone));
+    let zone_is_unknown = format.contains("%Z") && !text.split_whitespace().any(is_utc);
     let year_is_short = parsed.year().is_some_and(|year| year < 1000 && !text.contains(&format!("{year:04}")));
     if (zone_is_unknown && parsed.offset().is_none()) || year_is_short {
         return None;

@@ -4,7 +4,6 @@ use super::boundary::closing_quote;
 use super::scan::Scanner;
 use super::{CsvFile, is_line_end};
 use crate::IoError;
-use crate::error::counted;
 use crate::text::{Chunk, Packer, Piece, Request, Span};
 
 /// The text scanned at a time, which stays in the cache while each column is taken from it.
@@ -64,7 +63,7 @@ fn describe(file: &CsvFile, fault: &Fault) -> String {
                     char::from(file.delimiter)
                 ),
             };
-            format!("the row has {} where the header has {}; {advice}", counted(cells as u64, "cell"), file.names.len())
+            format!("the row has {} where the header has {}; {advice}", assay_model::counted(cells as u64, "cell"), file.names.len())
         }
         Fault::HeaderAgain => "the header is repeated here; remove it, or list the joined files with a glob".into(),
         Fault::NeverClosed => "a quote opens a cell here and is never closed".into(),

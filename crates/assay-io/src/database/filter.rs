@@ -133,7 +133,7 @@ impl Translator<'_> {
                 match self.service {
                     Service::Postgres if text.contains('\0') => None,
                     Service::Postgres => Some(format!("E'{}'", text.replace('\\', "\\\\").replace('\'', "''"))),
-                    _ => Some(format!("X'{}'", text.bytes().map(|byte| format!("{byte:02x}")).collect::<String>())),
+                    _ => Some(format!("X'{}'", hex::encode(text))),
                 }
             }
             _ => None,

@@ -80,6 +80,9 @@ fn find_each<T>(
             return Err(fail(&"the glob matches no file"));
         }
     }
+    let is_partition = |path: &&Path| path.file_name().is_some_and(|name| name.to_string_lossy().contains('='));
+    let folders = base.ancestors().skip(usize::from(!base.is_dir()));
+    refuse_table_formats(folders.take_while(is_partition).filter_map(Path::parent), &shown)?;
     paths.sort();
     paths.dedup();
     paths.into_iter().map(|path| make(shown(&path), path, &base)).collect()

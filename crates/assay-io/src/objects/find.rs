@@ -13,6 +13,8 @@ use crate::waiting::wait;
 pub(crate) fn find(prefix: &Prefix) -> Result<Vec<Found>, IoError> {
     let parts: Vec<_> = prefix.key.trim_end_matches('/').split('/').collect();
     let (base, glob) = parts.split_at(parts.iter().take_while(|part| !part.contains(GLOB_MARKS)).count());
+    let above_partitions = base.len() - base.iter().rev().take_while(|part| part.contains('=')).count();
+    let log = (above_partitions < base.len()).then(|| [&base[..above_partitions], &["_delta_log"]].concat().join("/"));
     let (base, glob) = (prefix.path(&base.join("/"))?, glob.join("/"));
     let found = |meta: ObjectMeta| Found {
         partition: partition(meta.location.as_ref().as_ref(), base.as_ref().as_ref()),
@@ -28,6 +30,12 @@ pub(crate) fn find(prefix: &Prefix) -> Result<Vec<Found>, IoError> {
     }
 
     let fail = |cause: &str| IoError::new(prefix.name(), cause);
+    // The folder above may be closed to these credentials, and is then taken for no table.
+    if let Some(log) = log
+        && let Ok(Some(_)) = wait(store.list(Some(&prefix.path(&log)?)).try_next())
+    {
+        return Err(fail(INSIDE_DELTA));
+    }
     let pattern = Pattern::new(&glob).map_err(|error| fail(&format!("this is not a valid glob: {}", error.msg)))?;
     let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
     let listed: Vec<_> = wait(store.list(Some(&base)).try_collect()).map_err(|error| prefix.error(&error))?;

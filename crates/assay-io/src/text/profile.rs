@@ -6,7 +6,7 @@ use assay_model::ColumnType;
 
 use crate::ColumnInfo;
 use crate::convert::{MAX_DIGITS, Moment, Number, Numeral, is_non_finite, parse_strict_boolean};
-use crate::error::{counted, quoted};
+use crate::error::quoted;
 use crate::raw::Raw;
 
 /// What other tools write for a missing value.
@@ -181,7 +181,7 @@ impl Profile {
         let mut hints = Vec::new();
         let words: Vec<_> = NULL_WORDS.iter().zip(self.null_words).filter(|&(_, count)| count > 0).collect();
         if !words.is_empty() {
-            let cells = counted(words.iter().map(|(_, count)| count).sum(), "cell");
+            let cells = assay_model::counted(words.iter().map(|(_, count)| count).sum(), "cell");
             let words: Vec<_> = words.into_iter().map(|(word, _)| *word).collect();
             let words =
                 if column.sensitive { "a word that often stands for no value".into() } else { words.join(" or ") };

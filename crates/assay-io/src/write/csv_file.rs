@@ -11,7 +11,7 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use sha2::{Digest, Sha256};
 
 use super::WriteError;
-use super::ledger::hex;
+use super::digest::hex;
 use super::staging::StagedFile;
 
 const MAX_STRETCH_BYTES: usize = 16 << 20;

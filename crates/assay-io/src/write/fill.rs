@@ -7,10 +7,12 @@ use arrow::array::ArrayRef;
 use super::pipeline::{Outbox, in_order};
 use super::writer::{Encoder, Encoding, Piece};
 use super::{WriteError, Writer};
-use crate::{BATCH_ROWS, Cells, Table};
+use crate::{Cells, Table};
 
 /// Small parts are joined up to this many rows, so that many small files don't make as many row groups.
-const MIN_TASK_ROWS: usize = 100_000;
+pub(super) const MIN_TASK_ROWS: usize = 100_000;
+/// Each makes at least one row group, and a Parquet file has at most 32,768.
+const MOST_STRETCHES: usize = 8192;
 
 /// One batch of a table, with every column.
 #[derive(Clone, Copy, Debug)]
@@ -18,9 +20,7 @@ pub struct Batch<'a> {
     pub part: usize,
     /// Its place in the part.
     pub index: usize,
-    /// Its file's place in [`Table::files`].
-    pub file: usize,
-    /// The place of its first row in that file, from 1.
+    /// The place of its first row in its file, from 1.
     pub first_row: u64,
     pub cells: &'a [Cells],
 }
@@ -51,8 +51,8 @@ pub fn fill(
                 if is_cancelled() {
                     return Err(WriteError::Cancelled);
                 }
-                let first_row = place.first_row_in_file + (index * BATCH_ROWS) as u64 + 1;
-                let batch = Batch { part, index, file: place.file, first_row, cells: &cells? };
+                let first_row = place.first_row_of(index);
+                let batch = Batch { part, index, first_row, cells: &cells? };
                 for (output, (route, open)) in routes.iter().zip(&mut open).enumerate() {
                     if let Some(piece) = encode(route, open, batch).map_err(|error| error.at(route.2))? {
                         outbox.send((output, piece))?;
@@ -63,7 +63,7 @@ pub fn fill(
         let mut unfinished = open.into_iter().enumerate().filter_map(|(output, open)| Some((output, open?)));
         unfinished.try_for_each(|(output, open)| outbox.send((output, open.close()?)))
     };
-    in_order(&stretches(table), encode, |(output, piece)| {
+    in_order(&stretches(table, MIN_TASK_ROWS), encode, |(output, piece)| {
         sinks[output].push(piece).map_err(|error| error.at(sinks[output].name()))
     })
 }
@@ -83,11 +83,12 @@ fn encode<'a>(route: &Route<'a>, open: &mut Option<Encoding<'a>>, batch: Batch) 
 }
 
 /// The runs of parts that are encoded together.
-pub fn stretches(table: &Table) -> Vec<Range<usize>> {
+pub(super) fn stretches(table: &Table, least_rows: usize) -> Vec<Range<usize>> {
+    let least_rows = least_rows.max(table.rows() as usize / MOST_STRETCHES);
     let (mut tasks, mut start, mut rows) = (Vec::new(), 0, 0);
     for (index, part) in table.parts().iter().enumerate() {
         rows += part.rows;
-        if rows >= MIN_TASK_ROWS || index + 1 == table.parts().len() {
+        if rows >= least_rows || index + 1 == table.parts().len() {
             tasks.push(start..index + 1);
             (start, rows) = (index + 1, 0);
         }

@@ -1,13 +1,11 @@
 //! Which rows of which loads a destination holds. It is what lets an append or a replay happen exactly once.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use roaring::RoaringTreemap;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::WriteError;
 
@@ -84,28 +82,4 @@ impl TryFrom<Stored> for Ledger {
         let loads = stored.loads.into_iter().map(|(load, rows)| Some((load, decode(rows)?))).collect::<Option<_>>();
         Ok(Self { loads: loads.ok_or("a set of rows is damaged")? })
     }
-}
-
-/// The SHA-256 of all that `reader` gives, in hexadecimal.
-pub(super) fn digest(reader: impl Read) -> io::Result<String> {
-    let mut reader = BufReader::with_capacity(1 << 18, reader);
-    let mut digest = Sha256::new();
-    loop {
-        let bytes = reader.fill_buf()?;
-        let length = bytes.len();
-        if length == 0 {
-            return Ok(hex(digest));
-        }
-        digest.update(bytes);
-        reader.consume(length);
-    }
-}
-
-/// A text's SHA-256, in hexadecimal.
-pub fn text_digest(text: &str) -> String {
-    hex(Sha256::new_with_prefix(text))
-}
-
-pub(super) fn hex(digest: Sha256) -> String {
-    digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -4,7 +4,7 @@ use arrow::array::AsArray;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::ledger::{digest, hex, text_digest};
+use super::digest::{digest, hex, text_digest};
 use crate::convert::widen;
 use crate::given::{Given, add_text};
 use crate::nested::KeptWhole;

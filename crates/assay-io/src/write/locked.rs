@@ -10,7 +10,7 @@ use super::destination::{Kind, part_name, part_number};
 use super::lock::Lock;
 use super::paths::beside;
 use super::sidecar::{self, Sidecar};
-use super::staging::{Readers, StagedFile, make_folder, remove_if_present};
+use super::staging::{Readers, StagedFile, make_folder, parts_folder, remove_if_present, remove_leftover};
 use super::tables::Held;
 use super::{Destination, Ledger, Transactions, WriteError, Writer, csv_file, parquet_file};
 
@@ -79,13 +79,18 @@ impl Destination {
             let lock = self.own_file("assay-lock");
             lock.parent().map_or(Ok(()), make_folder)?;
             let lock = Lock::acquire(lock, is_cancelled)?;
-            remove_if_present(&self.own_file("assay-staged"))?;
+            remove_if_present(&self.staging_path())?;
+            remove_leftover(&parts_folder(&self.staging_path()))?;
             if self.is_text() {
                 remove_if_present(&sidecar::staging_path(&self.path))?;
             }
             Ok(Locked { destination: self.clone(), hold: Hold::File { _lock: lock } })
         };
         lock().map_err(|error| error.at(&self.shown))
+    }
+
+    pub(super) fn staging_path(&self) -> PathBuf {
+        self.own_file("assay-staged")
     }
 
     fn own_file(&self, suffix: &str) -> PathBuf {
@@ -140,6 +145,12 @@ impl Locked {
     pub fn stage(&self, schema: SchemaRef, placement: Placement, readers: Readers) -> Result<Writer<'_>, WriteError> {
         let Destination { path, shown, .. } = &self.destination;
         if let Hold::Table(table) = &self.hold {
+            // A Delta table's log quotes values too, so its whole folder is closed.
+            #[cfg(unix)]
+            if readers == Readers::Owner && self.destination.kind == Kind::Delta && path.is_absolute() {
+                let closed = fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+                closed.map_err(|error| WriteError::new(error).at(shown))?;
+            }
             let (shape, staging) = table.stage(&schema, placement).map_err(|error| error.at(shown))?;
             let kept = if let Placement::Append(old) = placement { Some(old) } else { None };
             return Ok(Writer::of_table(self, shape, staging, kept));
@@ -158,7 +169,7 @@ impl Locked {
             Placement::Replace | Placement::ReplacePart(_) | Placement::ReplaceMatching { .. } => (path.clone(), None),
         };
         let start = || {
-            let file = StagedFile::replacing_leftover(self.destination.own_file("assay-staged"), &target, readers)?;
+            let file = StagedFile::replacing_leftover(self.destination.staging_path(), &target, readers)?;
             Writer::start(self, file, schema, kept)
         };
         start().map_err(|error| error.at(shown))

@@ -13,7 +13,7 @@ use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, ArrowRow
 use parquet::basic::Compression;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::file::metadata::KeyValue;
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::reader::ChunkReader;
 use parquet::file::writer::SerializedFileWriter;
 
@@ -39,23 +39,34 @@ pub(super) struct GroupFactory {
 }
 
 /// A row group that is being encoded.
-pub(super) struct Group<'a> {
-    schema: &'a SchemaRef,
+pub(super) struct Group {
+    schema: SchemaRef,
     writers: Vec<ArrowColumnWriter>,
     rows: usize,
 }
 
+pub(super) fn properties() -> WriterPropertiesBuilder {
+    WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        // Row groups copied from an older file bring no index, and a file must have one for all or for none.
+        .set_offset_index_disabled(true)
+        .set_dictionary_page_size_limit(MAX_DICTIONARY_BYTES)
+        .set_write_batch_size(BATCH_ROWS)
+}
+
 impl<W: Write + Send> ParquetFile<W> {
     pub(super) fn create(file: W, schema: SchemaRef) -> Result<(Self, GroupFactory), WriteError> {
-        let properties = WriterProperties::builder()
-            .set_compression(Compression::SNAPPY)
-            .set_statistics_enabled(EnabledStatistics::Chunk)
-            // Row groups copied from an older file bring no index, and a file must have one for all or for none.
-            .set_offset_index_disabled(true)
-            .set_dictionary_page_size_limit(MAX_DICTIONARY_BYTES)
-            .set_write_batch_size(BATCH_ROWS)
-            .build();
-        let (file, writers) = ArrowWriter::try_new(file, schema.clone(), Some(properties))?.into_serialized_writer()?;
+        Self::with(properties(), file, schema)
+    }
+
+    pub(super) fn with(
+        properties: WriterPropertiesBuilder,
+        file: W,
+        schema: SchemaRef,
+    ) -> Result<(Self, GroupFactory), WriteError> {
+        let writer = ArrowWriter::try_new(file, schema.clone(), Some(properties.build()))?;
+        let (file, writers) = writer.into_serialized_writer()?;
         Ok((Self(file), GroupFactory { schema, writers }))
     }
 
@@ -125,13 +136,13 @@ impl<W: Write + Send> ParquetFile<W> {
 }
 
 impl GroupFactory {
-    pub(super) fn start(&self) -> Result<Group<'_>, WriteError> {
+    pub(super) fn start(&self) -> Result<Group, WriteError> {
         // The group's number matters only to encryption.
-        Ok(Group { schema: &self.schema, writers: self.writers.create_column_writers(0)?, rows: 0 })
+        Ok(Group { schema: self.schema.clone(), writers: self.writers.create_column_writers(0)?, rows: 0 })
     }
 }
 
-impl Group<'_> {
+impl Group {
     pub(super) fn write(&mut self, columns: &[ArrayRef]) -> Result<(), WriteError> {
         let mut writers = self.writers.iter_mut();
         for (field, column) in self.schema.fields().iter().zip(columns) {

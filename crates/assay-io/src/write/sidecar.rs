@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::WriteError;
-use super::ledger::{Ledger, digest, unreadable};
+use super::digest::digest;
+use super::ledger::{Ledger, unreadable};
 use super::paths::beside;
 use super::staging::{Readers, StagedFile};
 

@@ -10,6 +10,7 @@ use super::paths::beside;
 
 /// Syncing as it goes lets the disk work while rows are still being encoded.
 const SYNC_EVERY_BYTES: usize = 16 << 20;
+const PARTS_SUFFIX: &str = "-parts";
 
 /// Who may read a new file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +58,11 @@ impl StagedFile {
         Ok(Self { file, path, target: target.into(), unsynced: 0 })
     }
 
+    /// Where other machines may leave its pieces.
+    pub(super) fn parts_folder(&self) -> PathBuf {
+        parts_folder(&self.path)
+    }
+
     /// Puts the bytes on disk. A full disk shows here at the latest.
     pub fn sync(&mut self) -> io::Result<()> {
         if self.unsynced > 0 {
@@ -102,6 +108,18 @@ pub fn remove_if_present(path: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         outcome => outcome,
     }
+}
+
+pub(super) fn parts_folder(staged: &Path) -> PathBuf {
+    let mut name = staged.as_os_str().to_owned();
+    name.push(PARTS_SUFFIX);
+    name.into()
+}
+
+/// Removes a file that a killed run left, or the folder of its pieces.
+pub fn remove_leftover(path: &Path) -> io::Result<()> {
+    let is_parts = path.as_os_str().as_encoded_bytes().ends_with(PARTS_SUFFIX.as_bytes()) && path.is_dir();
+    if is_parts { fs::remove_dir_all(path) } else { remove_if_present(path) }
 }
 
 /// A new name survives a power cut only once its folder is synced.

@@ -31,14 +31,14 @@ pub(super) enum Encoder {
 
 /// The half of a writer that takes encoded rows in order.
 pub(super) struct Sink<'a> {
-    locked: &'a Locked,
-    file: OpenFile<'a>,
+    pub(super) locked: &'a Locked,
+    pub(super) file: OpenFile<'a>,
     /// The file that is being appended to.
     kept: Option<Version>,
-    added: u64,
+    pub(super) added: u64,
 }
 
-enum OpenFile<'a> {
+pub(super) enum OpenFile<'a> {
     Parquet(Box<ParquetFile>),
     Text(CsvFile),
     Table(Staging<'a>),
@@ -46,7 +46,7 @@ enum OpenFile<'a> {
 
 /// Rows that are being encoded.
 pub(super) enum Encoding<'a> {
-    Parquet(Group<'a>),
+    Parquet(Group),
     Text(Box<Stretch>, u64),
     Table(&'a Shape, Vec<RecordBatch>),
 }
@@ -117,7 +117,7 @@ impl Encoding<'_> {
             }
             Self::Table(shape, batches) => {
                 batches.push(shape.fit(columns)?);
-                Ok(batches.iter().map(RecordBatch::get_array_memory_size).sum::<usize>() >= TABLE_PIECE_BYTES)
+                Ok(batches.iter().map(crate::dense::batch_bytes).sum::<usize>() >= TABLE_PIECE_BYTES)
             }
         }
     }
@@ -134,13 +134,6 @@ impl Encoding<'_> {
 impl<'a> Sink<'a> {
     pub(super) fn name(&self) -> &'a str {
         &self.locked.destination.shown
-    }
-
-    /// Adds the rows of a Parquet file.
-    pub(super) fn copy(&mut self, other: bytes::Bytes, factory: &GroupFactory) -> Result<(), WriteError> {
-        let OpenFile::Parquet(file) = &mut self.file else { unreachable!("a sink gets its own encoder's pieces") };
-        self.added += file.copy(other, factory)?;
-        Ok(())
     }
 
     pub(super) fn push(&mut self, piece: Piece) -> Result<(), WriteError> {

@@ -10,7 +10,6 @@ use crate::{Level, RuleBody, to_yaml};
 
 /// What a rule does and takes.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct RuleDoc {
     /// What checks call it.
     pub name: String,
@@ -28,7 +27,6 @@ pub struct RuleDoc {
 
 /// One key of a rule's `with`.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
-#[non_exhaustive]
 pub struct ArgumentDoc {
     /// The key.
     pub name: String,

@@ -89,8 +89,7 @@ impl Configured {
 }
 
 fn slot_name(value: &Value) -> Option<&str> {
-    let name = value.as_str()?.strip_prefix("{{")?.strip_suffix("}}")?.trim();
-    (!name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_')).then_some(name)
+    assay_sql::braced_name(value.as_str()?)
 }
 
 fn slots_in(value: &Value) -> Vec<&str> {

@@ -53,7 +53,7 @@ pub struct CheckReport {
     pub name: String,
     /// The rule's name, or a DQDL rule's type.
     pub rule: String,
-    /// `builtin`, or a short digest of the rule's definition.
+    /// `builtin`; `v2` for a registry rule; or else a short digest of the rule's definition.
     pub rule_version: String,
     /// What the check is for.
     pub description: Option<String>,

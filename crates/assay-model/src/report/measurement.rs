@@ -32,6 +32,7 @@ pub struct Measurement {
 
 /// What a check's failing rows have in common.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Why {
     /// The columns that the check reads.
     pub columns: Vec<String>,
@@ -45,8 +46,16 @@ pub struct Why {
     pub samples: Vec<SampleRow>,
 }
 
+impl Why {
+    #[doc(hidden)]
+    pub fn new(columns: Vec<String>, samples: Vec<SampleRow>) -> Self {
+        Self { columns, samples, ..Self::default() }
+    }
+}
+
 /// A value, or group, that failing rows share.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct BadValue {
     /// One for each of the columns.
     pub values: Vec<Option<String>>,
@@ -56,8 +65,16 @@ pub struct BadValue {
     pub rows: u64,
 }
 
+impl BadValue {
+    #[doc(hidden)]
+    pub fn new(values: Vec<Option<String>>, detail: Option<String>, rows: u64) -> Self {
+        Self { values, detail, rows }
+    }
+}
+
 /// One failing row.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct SampleRow {
     /// The file that it is in.
     pub file: String,
@@ -71,6 +88,18 @@ pub struct SampleRow {
     pub detail: Option<String>,
 }
 
+impl SampleRow {
+    #[doc(hidden)]
+    pub fn new(
+        row: u64,
+        key: IndexMap<String, Option<String>>,
+        values: IndexMap<String, Option<String>>,
+        detail: Option<String>,
+    ) -> Self {
+        Self { row, key, values, detail, ..Self::default() }
+    }
+}
+
 /// Why a check could not be evaluated.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct CheckError {
@@ -82,6 +111,7 @@ pub struct CheckError {
 
 /// What became of a table's rows. `staged` is the sum of the others.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct RowCounts {
     /// Rows that were read.
     pub staged: u64,
@@ -94,6 +124,11 @@ pub struct RowCounts {
 }
 
 impl RowCounts {
+    #[doc(hidden)]
+    pub fn new(staged: u64, accepted: u64, rejected: u64) -> Self {
+        Self { staged, filtered: staged.saturating_sub(accepted + rejected), accepted, rejected }
+    }
+
     /// Rows that the table's filter kept.
     pub fn checked(&self) -> u64 {
         self.accepted + self.rejected
@@ -102,6 +137,7 @@ impl RowCounts {
 
 /// One file of a table's source.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct SourceFile {
     /// Relative to the project where it can be.
     pub path: String,
@@ -113,11 +149,26 @@ pub struct SourceFile {
     pub rows: u64,
 }
 
+impl SourceFile {
+    #[doc(hidden)]
+    pub fn new(path: String, bytes: u64, modified: Option<DateTime<Utc>>, rows: u64) -> Self {
+        Self { path, bytes, modified, rows }
+    }
+}
+
 /// A figure that is kept in the history without being judged.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Metric {
     /// What was measured.
     pub name: String,
     /// None if there was nothing to measure.
     pub value: Option<f64>,
+}
+
+impl Metric {
+    #[doc(hidden)]
+    pub fn new(name: String, value: Option<f64>) -> Self {
+        Self { name, value }
+    }
 }

@@ -186,5 +186,5 @@ fn shown(path: &Path) -> String {
 
 /// A rule's version: twelve hexadecimal digits that change when its definition does.
 fn digest(definition: &serde_json::Value) -> String {
-    Sha256::digest(definition.to_string()).iter().take(6).map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&Sha256::digest(definition.to_string())[..6])
 }

@@ -94,7 +94,7 @@ impl Resolver<'_> {
     }
 
     fn options(&mut self, options: &declared::Named<At<String>>) -> Vec<(String, String)> {
-        options.iter().map(|(key, value)| (key.value.clone(), self.location(value))).collect()
+        options.iter().map(|(key, value)| (key.value.clone(), self.expand(value))).collect()
     }
 
     fn table_name(&mut self, name: &At<String>) -> Option<Vec<Ident>> {

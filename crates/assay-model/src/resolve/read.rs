@@ -53,8 +53,16 @@ impl Resolver<'_> {
         label
     }
 
-    /// A source or destination with each `${NAME}` replaced from the environment.
-    pub(super) fn location(&mut self, At { node, value: text }: &At<String>) -> String {
+    /// A source or destination, [expanded](Self::expand).
+    pub(super) fn location(&mut self, text: &At<String>) -> String {
+        if text.value.trim().is_empty() {
+            self.error(text.node, "invalid-value", "this path is empty");
+        }
+        self.expand(text)
+    }
+
+    /// A text with each `${NAME}` replaced from the environment.
+    pub(super) fn expand(&mut self, At { node, value: text }: &At<String>) -> String {
         let (mut expanded, mut done) = (String::new(), 0);
         while let Some(start) = text[done..].find("${").map(|at| done + at) {
             expanded += &text[done..start];
@@ -76,9 +84,6 @@ impl Resolver<'_> {
                     );
                 }
             }
-        }
-        if text.trim().is_empty() {
-            self.error(*node, "invalid-value", "this path is empty");
         }
         expanded + &text[done..]
     }

@@ -36,8 +36,15 @@ impl Resolver<'_> {
             None => self.sql_body(name, entry.node, &declared).map(|(node, sql)| (node, RuleBody::Sql(sql)))?,
         };
         let own = CheckDefaults { threshold: threshold.clone(), gate: declared.gate, severity: declared.severity };
-        let defining =
-            |key: &str| Some((key.to_owned(), self.documents.to_json(self.documents.entry(entry.node, key)?.1)));
+        let defining = |key: &str| {
+            let mut value = self.documents.to_json(self.documents.entry(entry.node, key)?.1);
+            // The order of keys means nothing, except within an argument, such as a schema's columns.
+            match value.as_object_mut() {
+                Some(arguments) if key == "with" => arguments.sort_keys(),
+                _ => value.sort_all_objects(),
+            }
+            Some((key.to_owned(), value))
+        };
         let definition = DEFINING_KEYS.into_iter().filter_map(defining).collect();
         let rule = Rule {
             name: plain_name.to_owned(),
@@ -54,8 +61,14 @@ impl Resolver<'_> {
             tests,
         };
         for param in declared.params.keys().filter(|param| !rule.slots().contains(&param.value)) {
-            let warning = Diagnostic::warning("unused-param", format!("{what} never uses the param `{}`", param.value));
-            self.documents.report(param.node, warning.with_help(format!("write it as `{{{{{}}}}}`", param.value)));
+            let (slot, message) =
+                (format!("{{{{{}}}}}", param.value), format!("{what} never uses the param `{}`", param.value));
+            let finding = match matches!(&rule.body, RuleBody::Sql(sql) if sql.text().contains(&slot)) {
+                true => Diagnostic::error("unused-param", message)
+                    .with_help(format!("in quotes it is just text; write `'%' || {slot}`")),
+                false => Diagnostic::warning("unused-param", message).with_help(format!("write it as `{slot}`")),
+            };
+            self.documents.report(param.node, finding);
         }
         if declared.builtin.is_some() {
             let project = self.table_names.clone();

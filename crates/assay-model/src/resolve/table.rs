@@ -109,8 +109,11 @@ impl Resolver<'_> {
                 Quarantine { to, root: self.root.clone(), access, format: it.format, mask_sensitive }
             }),
         };
-        if table.publish.is_some() && !table.is_monitored() && !self.documents.has_errors() {
-            let message = format!("{what} has no checks, so it is never published");
+        if (table.publish.is_some() || table.quarantine.is_some())
+            && !table.is_monitored()
+            && !self.documents.has_errors()
+        {
+            let message = format!("{what} has no checks, so its rows are never written");
             self.documents.report(name.node, Diagnostic::warning("never-published", message));
         }
         Some(table)

@@ -14,6 +14,7 @@ pub struct Percent(BigDecimal);
 
 impl Percent {
     /// The exact number: 99.5 for 99.5%.
+    #[doc(hidden)]
     pub fn as_decimal(&self) -> &BigDecimal {
         &self.0
     }
@@ -24,6 +25,7 @@ impl Percent {
     }
 
     /// How the share `part / whole` compares with this one, exactly. Nothing out of nothing equals every share.
+    #[doc(hidden)]
     pub fn compare_share(&self, part: u64, whole: u64) -> Ordering {
         BigDecimal::from(u128::from(part) * 100).cmp(&(&self.0 * BigDecimal::from(whole)))
     }

@@ -109,6 +109,8 @@ fn a_version_follows_the_logic_of_a_rule_alone() {
     let version = |keys: &str| valid(&format!("version: 1\nrules:\n  r: {{{keys}}}")).rules["r"].version.clone();
     let plain = version("sql: '{{x}} > {{n}}', params: {n: 1}");
     assert_eq!(plain, version("params: {n: 1}, owner: me, tests: [{valid: [{x: 2}]}], sql: \"{{x}} > {{n}}\""));
+    let range = |with: &str| version(&format!("builtin: in_range, with: {{column: x, {with}}}"));
+    assert_eq!(range("min: 1, max: 2"), range("max: 2, min: 1"));
     assert_ne!(plain, version("sql: '{{x}} > {{n}}', params: {n: 2}"));
     assert_ne!(plain, version("sql: '{{x}} >= {{n}}', params: {n: 1}"));
 }

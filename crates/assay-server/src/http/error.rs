@@ -115,7 +115,7 @@ impl From<Error> for assay_core::Error {
         if error.status.is_server_error() {
             return Self::Io(error.message);
         }
-        Self::refusal(error.message, error.diagnostics)
+        assay_core::refusal(error.message, error.diagnostics)
     }
 }
 

@@ -6,9 +6,9 @@ use assay_model::{GateState, RowCounts};
 use assay_store::{Row, sql};
 
 use super::shapes::{CheckHistory, CheckHistoryQuery, CheckPoint, HistoryQuery, RunEntry, RunsQuery, TableHistory};
-use super::{Scope, bounded, is_found};
+use super::{Scope, is_found};
 use crate::App;
-use crate::http::{Call, Nothing, Page, Paging, Result};
+use crate::http::{Call, Nothing, Page, Paging, Result, bounded};
 
 const USUAL_RUNS: u32 = 60;
 const MOST_RUNS: u32 = 200;
@@ -94,12 +94,7 @@ async fn entries(app: &App, page: &str) -> Result<Vec<RunEntry>> {
 fn entry(row: &Row) -> Result<RunEntry> {
     let rows = match row.get("staged")? {
         None => None,
-        Some(staged) => Some(RowCounts {
-            staged,
-            filtered: row.get("filtered")?,
-            accepted: row.get("accepted")?,
-            rejected: row.get("rejected")?,
-        }),
+        Some(staged) => Some(RowCounts::new(staged, row.get("accepted")?, row.get("rejected")?)),
     };
     Ok(RunEntry {
         run_id: row.get("id")?,

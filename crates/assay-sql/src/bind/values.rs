@@ -30,7 +30,9 @@ impl Filler<'_> {
             for item in std::mem::take(list) {
                 match self.value_of(&item) {
                     Some(Literal::List(values)) => {
-                        list.extend(values.iter().map(tree::literal).collect::<Result<Vec<_>, _>>()?)
+                        // A NULL in the list would make every other value unknown, and so never fail.
+                        let values = values.iter().filter(|value| **value != Literal::Null);
+                        list.extend(values.map(tree::literal).collect::<Result<Vec<_>, _>>()?)
                     }
                     _ => list.push(item),
                 }

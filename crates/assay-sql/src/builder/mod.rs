@@ -109,6 +109,9 @@ impl Builder<'_> {
                 let left = self.operand(&left)?;
                 let right = match (value, other) {
                     (Some(_), Some(_)) => return Err(invalid("a comparison takes `value` or `other`, not both")),
+                    (Some(Literal::List(items)), None) if items.contains(&Literal::Null) => {
+                        return Err(invalid("nothing equals null, so a list can't hold it: use `op: is_null`"));
+                    }
                     (Some(Literal::Null), None) => return Err(invalid("nothing equals null: use `op: is_null`")),
                     (Some(value), None) => Some(syntax::literal(value)?),
                     (None, Some(other)) => Some(self.operand(other)?),

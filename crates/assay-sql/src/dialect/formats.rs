@@ -19,7 +19,15 @@ const UNITS: &[&str] = &[
     "microsecond microseconds mcs us",
 ];
 
-pub(super) fn unit(written: &str) -> Result<String, SqlError> {
+pub(super) fn unit(written: &str, dialect: Dialect) -> Result<String, SqlError> {
+    // These three letters mean other units in T-SQL than they do elsewhere.
+    let written = match written.to_ascii_lowercase().as_str() {
+        _ if dialect == Dialect::Tsql => written,
+        "y" => "year",
+        "w" => "week",
+        "m" => "minute",
+        _ => written,
+    };
     let known = UNITS.iter().find(|spellings| spellings.split(' ').any(|it| it.eq_ignore_ascii_case(written)));
     known.and_then(|spellings| spellings.split(' ').next()).map(str::to_owned).ok_or_else(|| {
         SqlError::new("unknown-unit", format!("`{written}` is not a unit of time")).with_help(

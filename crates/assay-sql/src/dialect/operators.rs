@@ -45,7 +45,11 @@ impl Rewriter {
                     [*expr, start].into_iter().chain(substring_for.map(|length| *length)).collect(),
                 )?
             }
-            Expr::Trim { trim_where, trim_what, expr, trim_characters } => {
+            Expr::Trim { trim_where, trim_what, mut expr, mut trim_characters } => {
+                // Spark puts the characters first.
+                if let (Dialect::Spark, Some([text])) = (self.dialect, trim_characters.as_deref_mut()) {
+                    std::mem::swap(text, &mut *expr);
+                }
                 let name = match trim_where {
                     Some(TrimWhereField::Leading) => "ltrim",
                     Some(TrimWhereField::Trailing) => "rtrim",
@@ -68,6 +72,9 @@ impl Rewriter {
 
     fn binary(&mut self, left: Expr, op: BinaryOperator, right: Expr) -> Result<Expr, SqlError> {
         use BinaryOperator::*;
+        if matches!(op, PGRegexMatch | PGRegexIMatch | PGRegexNotMatch | PGRegexNotIMatch) {
+            tree::as_text(&right).map(super::compile_java_regex).transpose().map_err(|error| error.at(right.span()))?;
+        }
         let recipe = match (&op, self.dialect) {
             (Spaceship, _) => "($1 IS NOT DISTINCT FROM $2)",
             (Custom(name), _) if name == operator::NOT_DISTINCT => "($1 IS NOT DISTINCT FROM $2)",

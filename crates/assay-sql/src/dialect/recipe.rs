@@ -123,7 +123,7 @@ impl Rewriter {
                 let message = format!("`{}` must be constant text, as it is a date format or a unit", excerpt(&last));
                 Err(SqlError::new("not-constant", message))
             }
-            ("unit", Some(unit)) => formats::unit(unit),
+            ("unit", Some(unit)) => formats::unit(unit, self.dialect),
             ("letters", Some(format)) => formats::letters_to_strftime(format, self.dialect),
             (_, Some(format)) => formats::postgres_to_strftime(format),
         };

@@ -19,6 +19,10 @@ fn translate(pattern: &str) -> String {
         ("h", r"[\t\p{Zs}]"), ("p{Alpha}", "[[:alpha:]]"), ("p{Digit}", "[0-9]"), ("p{Alnum}", "[[:alnum:]]"),
         ("p{Upper}", "[A-Z]"), ("p{Lower}", "[a-z]"), ("p{Punct}", "[[:punct:]]"), ("p{Space}", "[[:space:]]"),
         ("p{Print}", "[[:print:]]"), ("p{Graph}", "[[:graph:]]"), ("p{XDigit}", "[[:xdigit:]]"),
+        ("H", r"[^\t\p{Zs}]"), ("v", r"[\n-\r\x{85}\x{2028}\x{2029}]"), ("V", r"[^\n-\r\x{85}\x{2028}\x{2029}]"),
+        ("P{Alpha}", "[[:^alpha:]]"), ("P{Digit}", "[^0-9]"), ("P{Alnum}", "[[:^alnum:]]"), ("P{Upper}", "[^A-Z]"),
+        ("P{Lower}", "[^a-z]"), ("P{Punct}", "[[:^punct:]]"), ("P{Space}", "[[:^space:]]"), ("P{Print}", "[[:^print:]]"),
+        ("P{Graph}", "[[:^graph:]]"), ("P{XDigit}", "[[:^xdigit:]]"),
         // Java takes these two as plain characters, and not as the edges of a word.
         ("<", "<"), (">", ">"),
     ];

@@ -1,26 +1,12 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use assay_model::{CheckReport, Files, Measurement, Metric, Project, Report, RowCounts, SourceFile, TableReport, Why};
+use assay_model::{
+    CheckReport, Measurement, Metric, Project, Report, RowCounts, SourceFile, TableReport, Transcript, Why,
+};
 use assay_store::{Location, NewCheck, NewRun, NewSource, NewTable, Store};
 use chrono::{DateTime, Days, Utc};
 use serde_json::json;
 use sqlx::{AnyConnection, Connection, Executor};
-
-struct NoFiles;
-
-impl Files for NoFiles {
-    fn read(&self, _: &Path, _: u64) -> std::io::Result<Vec<u8>> {
-        Err(std::io::ErrorKind::NotFound.into())
-    }
-
-    fn glob(&self, _: &Path, _: &str) -> Result<Vec<PathBuf>, String> {
-        Ok(Vec::new())
-    }
-
-    fn env(&self, _: &str) -> Option<String> {
-        None
-    }
-}
 
 /// Noon on that day of March 2026.
 pub fn day(day: u64) -> DateTime<Utc> {
@@ -31,19 +17,15 @@ pub fn day(day: u64) -> DateTime<Utc> {
 pub fn report(id: &str, at: DateTime<Utc>, table: &str, checks: usize, failed: u64) -> Report {
     let columns: Vec<_> = (0..checks).map(|place| format!("c{place}")).collect();
     let text = json!({"version": 1, "tables": {table: {"source": "in.csv", "checks": [{"rule": "not_null", "each": columns}]}}});
-    let project = Project::parse(Path::new("assay.yaml"), &text.to_string(), &NoFiles).unwrap();
+    let project = Project::parse(Path::new("assay.yaml"), &text.to_string(), &Transcript::default()).unwrap();
     let table = &project.tables[0];
-    let why = (failed > 0).then(|| Why { columns: vec!["quoted-value".into()], distinct: 1, ..Why::default() });
+    let why = (failed > 0).then(|| Why::new(vec!["quoted-value".into()], Vec::new()));
     let found =
         Measurement { evaluated: failed + 10, failed, failure: "have no value".into(), why, ..Measurement::default() };
     let checks = table.checks.iter().map(|check| CheckReport::decide(check, Ok(found.clone()))).collect();
-    let mut table = TableReport::decide(
-        table,
-        RowCounts { staged: failed + 10, filtered: 0, accepted: 10, rejected: failed },
-        checks,
-    );
-    table.sources = vec![SourceFile { path: "in.csv".into(), bytes: 5 << 30, modified: Some(at), rows: failed + 10 }];
-    table.metrics = vec![Metric { name: "RowCount".into(), value: Some((failed + 10) as f64) }];
+    let mut table = TableReport::decide(table, RowCounts::new(failed + 10, 10, failed), checks);
+    table.sources = vec![SourceFile::new("in.csv".into(), 5 << 30, Some(at), failed + 10)];
+    table.metrics = vec![Metric::new("RowCount".into(), Some((failed + 10) as f64))];
     Report::new(id.into(), at, vec![table])
 }
 

@@ -1,5 +1,6 @@
 //! Delta tables as destinations, read back by the `deltalake` package.
 
+use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use assay_testing::postgres::{self, Conversation};
@@ -20,7 +21,7 @@ fn orders(to: &str, mode: &str) -> Value {
 }
 
 /// The table's version, and the values of its columns, sorted.
-fn read_back(folder: &Folder, table: &str, columns: &str) -> String {
+pub(super) fn read_back(folder: &Folder, table: &str, columns: &str) -> String {
     let rows = format!("deltalake.QueryBuilder().register('t', table).execute('SELECT {columns} FROM t ORDER BY 1')");
     python(
         folder,
@@ -111,4 +112,14 @@ fn a_folder_that_is_read_or_holds_other_files_is_refused() {
     folder.write("orders.csv", "id,total\n1,1\n");
     folder.write("lake/clean/mine.parquet", "mine");
     assert_has(&error(&folder, "run"), &["is no Delta table"]);
+}
+
+#[test]
+fn a_quarantine_with_sensitive_values_is_its_owners_alone() {
+    let more = json!({"columns": {"total": {"sensitive": true}},
+        "quarantine": {"to": "rejects", "format": "delta", "mask_sensitive": false}});
+    let folder = project(json!({"orders": with(orders("lake", "replace"), more)}));
+    folder.write("orders.csv", "id,total\n1,1\n2,-1\n");
+    report(&folder, "run", 0);
+    assert_eq!(folder.path("rejects").metadata().unwrap().permissions().mode() & 0o777, 0o700);
 }

@@ -2,6 +2,7 @@
 
 mod adbc;
 mod agreement;
+mod cluster;
 mod databases;
 mod delta;
 mod delta_publishing;
@@ -33,10 +34,7 @@ fn command(folder: &Folder, verb: &str) -> Command {
     let mut command = folder.command(ASSAY);
     command.args([verb, "--format", "json", "--no-history"]);
     if std::fs::read_to_string(folder.path("assay.yaml")).unwrap().contains("s3://") {
-        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("AWS_")) {
-            command.env_remove(name);
-        }
-        command.envs(s3::environment());
+        s3::lead(&mut command);
     }
     command
 }

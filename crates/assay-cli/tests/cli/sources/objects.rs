@@ -90,3 +90,13 @@ fn an_object_that_is_replaced_during_a_run_is_exit_3() {
     assert_has(&String::from_utf8_lossy(&output.stdout), &["t.csv: the file changed"]);
     assert_eq!((output.status.code(), folder.path("out.csv").exists()), (Some(3), false));
 }
+
+#[test]
+fn a_partition_of_a_delta_table_is_refused() {
+    let lake = s3::new_folder();
+    s3::put(&format!("{lake}/region=north/a.csv"), "id\n1\n");
+    let folder = project(json!({"t": unchecked(json!(format!("{lake}/region=north")))}));
+    report(&folder, "check", 0);
+    s3::put(&format!("{lake}/_delta_log/00000000000000000000.json"), "{}");
+    assert_has(&error(&folder, "check"), &["Delta"]);
+}

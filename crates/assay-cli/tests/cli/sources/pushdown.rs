@@ -3,7 +3,7 @@
 use assay_testing::{mariadb, postgres};
 use serde_json::{Map, Value, json};
 
-use super::{project, report};
+use super::{project, report, set_tables, unchecked, with};
 
 const ROWS: &str = r"(1, 9007199254740993, 0.10, 'paid', true, '2026-03-01', '2026-03-01 00:00:00.000001'),
     (2, 9007199254740992, -0.10, 'Paid', false, '2026-03-02', '2026-03-01 00:00:00'),
@@ -97,4 +97,16 @@ fn rows_that_something_needs_are_not_left_in_the_database() {
 
     let mistyped = json!({"source": source, "filter": "size > 1", "columns": {"size": {"type": "integer"}}});
     assert_eq!(report(&project(json!({"t": mistyped})), "check", 1)["tables"][0]["rows"]["rejected"], 1);
+}
+
+#[test]
+fn an_append_knows_its_load_again_under_a_wider_filter() {
+    let (url, folder) = (postgres::new_database(), project(json!({})));
+    postgres::sql(&url, "CREATE TABLE t AS SELECT generate_series(1, 3) AS id");
+    for filter in ["id = 1", "id < 3"] {
+        let more = json!({"filter": filter, "publish": {"to": "all.csv", "mode": "append"}});
+        set_tables(&folder, json!({"t": with(unchecked(json!({"url": url, "table": "t"})), more)}));
+        report(&folder, "run", 0);
+    }
+    assert_eq!(folder.read("all.csv"), "id\n1\n2\n");
 }

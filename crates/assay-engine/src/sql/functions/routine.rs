@@ -51,6 +51,10 @@ impl fmt::Debug for Closure {
 }
 
 impl Kernel for Closure {
+    fn can_fail(&self) -> bool {
+        true
+    }
+
     fn run(&self, arguments: &[ArrayRef]) -> Result<ArrayRef> {
         (self.run)(arguments)
     }

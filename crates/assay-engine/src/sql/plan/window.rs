@@ -164,18 +164,27 @@ impl Frame {
         let Reduction { function, arguments, distinct, filter, .. } = reduction;
         let WindowFrame { units, start_bound, end_bound, .. } = &over.window_frame;
         // DataFusion subtracts the float that leaves a window, which loses precision and never gets rid of a NaN.
-        if let (WindowFrameUnits::Rows, WindowFrameBound::Preceding(ScalarValue::UInt64(Some(earlier)))) =
-            (units, start_bound)
-            && *end_bound == WindowFrameBound::CurrentRow
+        if !start_bound.is_unbounded()
             && !distinct
             && matches!(arguments.as_slice(), [value] if value.kind() == Kind::Float)
             && let Some(statistic) = match function.name() {
                 "sum" => Some(Statistic::Sum),
                 "stddev" => Some(Statistic::Deviation),
+                "stddev_pop" => Some(Statistic::PopulationDeviation),
+                "var" => Some(Statistic::Variance),
+                "var_pop" => Some(Statistic::PopulationVariance),
                 _ => None,
             }
         {
-            return self.add_window(sliding(statistic, (*earlier as usize).saturating_add(1)).into(), &arguments, over);
+            let rows = match (units, start_bound, end_bound) {
+                (
+                    WindowFrameUnits::Rows,
+                    WindowFrameBound::Preceding(ScalarValue::UInt64(Some(earlier))),
+                    WindowFrameBound::CurrentRow,
+                ) => Some((*earlier as usize).saturating_add(1)),
+                _ => None,
+            };
+            return self.add_window(sliding(statistic, rows).into(), &arguments, over);
         }
         let is_whole = start_bound.is_unbounded() && end_bound.is_unbounded();
         let figure = self.add_window(

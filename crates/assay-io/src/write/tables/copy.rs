@@ -50,8 +50,8 @@ pub(super) fn encode(batch: &RecordBatch, out: &mut Vec<u8>) {
             match column {
                 (Some(texts), _) if texts.is_valid(row) => escape(texts.value(row), out),
                 (_, Some(bytes)) if bytes.is_valid(row) => {
-                    let digits = bytes.value(row).iter().flat_map(|byte| [byte >> 4, byte & 15]);
-                    out.extend(br"\\x".iter().copied().chain(digits.map(|digit| b"0123456789abcdef"[digit as usize])));
+                    out.extend_from_slice(br"\\x");
+                    out.extend_from_slice(hex::encode(bytes.value(row)).as_bytes());
                 }
                 _ => out.extend_from_slice(br"\N"),
             }

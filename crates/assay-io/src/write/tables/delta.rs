@@ -3,11 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef, TimeUnit};
 use assay_model::SourceSpec;
 use delta_kernel::SnapshotRef;
 use delta_kernel::committer::FileSystemCommitter;
 use delta_kernel::engine::arrow_conversion::{TryFromArrow, TryFromKernel};
+use delta_kernel::engine::arrow_data::ArrowEngineData;
 use delta_kernel::schema::StructType;
 use delta_kernel::transaction::create_table::{CreateTableTransaction, create_table};
 use delta_kernel::transaction::{CommitResult, Transaction, UpdateTableOperation};
@@ -16,7 +18,8 @@ use futures::TryStreamExt;
 use object_store::ObjectStoreExt;
 
 use super::Shape;
-use super::delta_files::NewFiles;
+use super::delta_files::{NewFile, NewFiles};
+use super::delta_form::{DeltaForm, SHARED, to_bytes};
 use crate::convert::normal_type;
 use crate::delta::DeltaFolder;
 use crate::error::listed;
@@ -31,6 +34,9 @@ const ENGINE: &str = concat!("assay/", env!("CARGO_PKG_VERSION"));
 
 pub(in crate::write) struct DeltaTarget {
     folder: DeltaFolder,
+    /// How another machine opens it.
+    location: String,
+    options: Vec<(String, String)>,
     /// The commit follows this version, or fails.
     snapshot: Option<SnapshotRef>,
     pub(super) schema: Option<SchemaRef>,
@@ -62,7 +68,8 @@ impl DeltaTarget {
         let snapshot = folder.has_log().and_then(|it| it.then(|| folder.snapshot(None)).transpose());
         let snapshot = snapshot.map_err(WriteError::new)?;
         let schema = snapshot.as_ref().map(|it| Schema::try_from_kernel(&*it.schema()).map(Arc::new)).transpose()?;
-        let target = Self { folder, snapshot, schema, _turn: turn };
+        let location = if turn.is_some() { folder.url.to_string() } else { spec.location.clone() };
+        let target = Self { folder, location, options: spec.access.options.clone(), snapshot, schema, _turn: turn };
         if target.snapshot.is_none() && target.holds_other_files().map_err(|error| target.failed(error))? {
             return Err(WriteError::new("it holds files, and is no Delta table"));
         }
@@ -147,8 +154,28 @@ impl DeltaTarget {
 }
 
 impl DeltaStaging<'_> {
-    pub fn push(&mut self, batches: Vec<arrow::array::RecordBatch>) -> Result<u64, WriteError> {
+    pub fn push(&mut self, batches: Vec<RecordBatch>) -> Result<u64, WriteError> {
         self.files.push(batches).map_err(|error| self.target.failed(error))
+    }
+
+    pub fn form(&self, shape: &Shape) -> Result<DeltaForm, WriteError> {
+        Ok(DeltaForm {
+            location: self.target.location.clone(),
+            options: self.target.options.clone(),
+            state: self.files.state.encode().map_err(|error| self.target.failed(error))?,
+            partitions: self.files.partitions.clone(),
+            columns: to_bytes(&RecordBatch::new_empty(shape.schema.clone()))?,
+        })
+    }
+
+    /// Adds a file that was written by its [`form`](Self::form), and returns its count of rows.
+    pub fn adopt(&mut self, piece: &[u8]) -> Result<u64, WriteError> {
+        let file = NewFile::from_piece(piece)?;
+        let rows = file.rows;
+        match self.files.adopt(file).map_err(|error| self.target.failed(error))? {
+            true => Ok(rows),
+            false => Err(WriteError::new(format!("a file that a worker wrote is not there; {SHARED}"))),
+        }
     }
 
     pub fn finish(&mut self, ledger: Option<String>) -> Result<(), WriteError> {
@@ -165,9 +192,12 @@ impl DeltaStaging<'_> {
 
     pub fn commit(self) -> Result<(), WriteError> {
         let Self { target, change, mut files, ledger_number } = self;
+        let actions = files.take_actions()?;
         macro_rules! committed {
             ($change:ident) => {{
-                files.take_actions().into_iter().for_each(|action| $change.add_files(action));
+                for action in actions {
+                    $change.add_files(Box::new(ArrowEngineData::new(action)));
+                }
                 if let Some(number) = ledger_number {
                     $change = $change.with_transaction_id(APPLICATION.into(), number);
                 }

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow::array::{RecordBatch, UInt32Array};
+use arrow::array::{Int64Array, RecordBatch, UInt32Array};
 use arrow::compute::{concat_batches, take_record_batch};
+use arrow::error::ArrowError;
 use arrow::row::{RowConverter, SortField};
 use delta_kernel::engine::arrow_conversion::scalar::extract_primitive_scalar;
 use delta_kernel::engine::arrow_data::ArrowEngineData;
 use delta_kernel::expressions::Scalar;
 use delta_kernel::transaction::WriteState;
-use delta_kernel::{Engine, EngineData, FileMeta, KernelResult};
+use delta_kernel::{Engine, FileMeta, KernelResult};
 use delta_kernel_default_engine::build_add_file_metadata;
 use delta_kernel_default_engine::parquet::DataFileMetadata;
 use delta_kernel_default_engine::stats::collect_stats;
@@ -23,6 +24,7 @@ use parquet::file::properties::WriterProperties;
 use url::Url;
 
 use crate::delta::DeltaFolder;
+use crate::dense::batch_bytes;
 use crate::waiting::wait;
 
 /// Of rows in memory, at which they are written.
@@ -31,22 +33,40 @@ const FILE_BYTES: usize = 128 << 20;
 /// Unless they are kept, they are deleted when this is dropped.
 pub(super) struct NewFiles<'a> {
     folder: &'a DeltaFolder,
-    state: Arc<WriteState>,
-    partitions: Vec<String>,
+    pub state: Arc<WriteState>,
+    pub partitions: Vec<String>,
     pending: Vec<RecordBatch>,
-    actions: Vec<Box<dyn EngineData>>,
+    pending_bytes: usize,
+    files: Vec<NewFile>,
     written: Vec<Path>,
+}
+
+pub(super) struct NewFile {
+    pub location: Url,
+    pub bytes: u64,
+    pub rows: u64,
+    /// Its entry for the log.
+    pub action: RecordBatch,
 }
 
 impl<'a> NewFiles<'a> {
     pub fn new(folder: &'a DeltaFolder, state: Arc<WriteState>, partitions: Vec<String>) -> Self {
-        Self { folder, state, partitions, pending: Vec::new(), actions: Vec::new(), written: Vec::new() }
+        Self {
+            folder,
+            state,
+            partitions,
+            pending: Vec::new(),
+            pending_bytes: 0,
+            files: Vec::new(),
+            written: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, batches: Vec<RecordBatch>) -> KernelResult<u64> {
         let rows = batches.iter().map(|batch| batch.num_rows() as u64).sum();
+        self.pending_bytes += batches.iter().map(batch_bytes).sum::<usize>();
         self.pending.extend(batches);
-        if self.pending.iter().map(RecordBatch::get_array_memory_size).sum::<usize>() >= FILE_BYTES {
+        if self.pending_bytes >= FILE_BYTES {
             self.flush()?;
         }
         Ok(rows)
@@ -56,6 +76,7 @@ impl<'a> NewFiles<'a> {
     pub fn flush(&mut self) -> KernelResult<()> {
         let Some(schema) = self.pending.first().map(RecordBatch::schema) else { return Ok(()) };
         let batch = concat_batches(&schema, &std::mem::take(&mut self.pending))?;
+        self.pending_bytes = 0;
         if self.partitions.is_empty() {
             return self.write(batch, None);
         }
@@ -95,11 +116,29 @@ impl<'a> NewFiles<'a> {
         writer.write(batch)?;
         let bytes = writer.into_inner()?;
         let location = context.write_dir().join(&format!("assay-{}.parquet", uuid::Uuid::now_v7()))?;
-        let file = FileMeta::new(location, chrono::Utc::now().timestamp_millis(), bytes.len() as u64);
-        self.put(&file.location, bytes)?;
+        let (size, rows) = (bytes.len() as u64, batch.num_rows() as u64);
+        self.put(&location, bytes)?;
+        let file = FileMeta::new(location.clone(), chrono::Utc::now().timestamp_millis(), size);
         let file = DataFileMetadata::new(file, collect_stats(batch, context.stats_columns(), to)?);
-        self.actions.push(build_add_file_metadata(file, &context)?);
+        let action = ArrowEngineData::try_from_engine_data(build_add_file_metadata(file, &context)?)?;
+        self.files.push(NewFile { location, bytes: size, rows, action: action.record_batch().clone() });
         Ok(())
+    }
+
+    /// Takes on a file that another machine wrote. False if it isn't there whole.
+    pub fn adopt(&mut self, file: NewFile) -> KernelResult<bool> {
+        if !file.location.as_str().starts_with(self.folder.url.as_str()) {
+            return Ok(false);
+        }
+        let path = Path::from_url_path(file.location.path())?;
+        let size = match wait(self.folder.store.head(&path)) {
+            Err(object_store::Error::NotFound { .. }) => return Ok(false),
+            found => found?.size,
+        };
+        let is_whole = size == file.bytes;
+        self.written.push(path);
+        self.files.push(file);
+        Ok(is_whole)
     }
 
     pub fn put(&mut self, location: &Url, bytes: Vec<u8>) -> KernelResult<()> {
@@ -113,8 +152,18 @@ impl<'a> NewFiles<'a> {
         Ok(())
     }
 
-    pub fn take_actions(&mut self) -> Vec<Box<dyn EngineData>> {
-        std::mem::take(&mut self.actions)
+    pub fn take(&mut self) -> Vec<NewFile> {
+        std::mem::take(&mut self.files)
+    }
+
+    /// The files' entries for the log. Their times rise, since those order the rows, whenever each was written.
+    pub fn take_actions(&mut self) -> Result<Vec<RecordBatch>, ArrowError> {
+        let stamped = |(file, time): (NewFile, i64)| {
+            let (schema, mut columns, _) = file.action.into_parts();
+            columns[schema.index_of("modificationTime")?] = Arc::new(Int64Array::from_value(time, 1));
+            RecordBatch::try_new(schema, columns)
+        };
+        self.take().into_iter().zip(chrono::Utc::now().timestamp_millis()..).map(stamped).collect()
     }
 
     pub fn keep(&mut self) {
@@ -125,6 +174,6 @@ impl<'a> NewFiles<'a> {
 impl Drop for NewFiles<'_> {
     fn drop(&mut self) {
         // No reader sees one that stays, and a vacuum removes it.
-        let _ = self.written.iter().try_for_each(|path| wait(self.folder.store.delete(path)));
+        self.written.iter().for_each(|path| drop(wait(self.folder.store.delete(path))));
     }
 }

@@ -3,6 +3,7 @@
 mod copy;
 mod delta;
 mod delta_files;
+mod delta_form;
 mod postgres;
 mod shape;
 mod transaction;
@@ -14,6 +15,7 @@ use arrow::datatypes::{Schema, SchemaRef};
 use assay_model::{Access, Service, SourceSpec};
 
 use self::delta::{DeltaStaging, DeltaTarget};
+pub use self::delta_form::DeltaForm;
 use self::postgres::{PostgresStaging, PostgresTarget};
 pub(super) use self::shape::{POSTGRES_TYPE, Shape};
 pub use self::transaction::Transactions;

@@ -1,4 +1,4 @@
-//! The engine's violations as records.
+//! One record for each row and check that failed: the form of `--violations`, of stored evidence, and of exports.
 
 use std::sync::Arc;
 
@@ -6,17 +6,18 @@ use arrow::array::{
     Array, ArrayBuilder, ArrayRef, Int64Builder, RecordBatch, StringBuilder, StringViewArray, TimestampMicrosecondArray,
 };
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef, TimeUnit};
-use assay_engine::Violations;
 use assay_io::BATCH_ROWS;
 use assay_model::{Report, TableReport};
-use serde::Serializer;
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::Violations;
 
 /// A batch of records is handed on once their values take this much.
 const MAX_BATCH_BYTES: usize = 16 << 20;
 
 /// The columns of a record. Stored evidence has them, so none may go or change its meaning.
 /// `key` and `values` hold JSON objects.
-pub(crate) fn schema() -> SchemaRef {
+pub fn schema() -> SchemaRef {
     let text = |name, nullable| Field::new(name, DataType::Utf8, nullable);
     Arc::new(Schema::new(vec![
         text("run_id", false),
@@ -33,13 +34,36 @@ pub(crate) fn schema() -> SchemaRef {
     ]))
 }
 
-pub(crate) fn time_type() -> DataType {
+pub fn time_type() -> DataType {
     DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into()))
 }
 
-/// Gathers records, which the engine gives a few at a time, into batches.
-pub(super) struct Records<'a> {
-    report: &'a Report,
+/// What a table's records say besides their rows.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Labels {
+    run_id: String,
+    table: String,
+    /// Each check's name, rule and version.
+    checks: Vec<[String; 3]>,
+    files: Vec<String>,
+    detected_at: i64,
+}
+
+impl Labels {
+    pub fn of(report: &Report, table: &TableReport) -> Self {
+        Self {
+            run_id: report.run_id.clone(),
+            table: table.name.clone(),
+            checks: table.checks.iter().map(|it| [&it.name, &it.rule, &it.rule_version].map(String::clone)).collect(),
+            files: table.sources.iter().map(|file| file.path.clone()).collect(),
+            detected_at: report.started_at.timestamp_micros(),
+        }
+    }
+}
+
+/// Gathers records, which are found a few at a time, into batches.
+pub struct Records<'a> {
+    labels: &'a Labels,
     /// `run_id` to `file`, which are the same for all of one [`Violations`].
     shared: [StringBuilder; 6],
     row: Int64Builder,
@@ -50,18 +74,18 @@ pub(super) struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    pub(super) fn new(report: &'a Report) -> Self {
+    pub fn new(labels: &'a Labels) -> Self {
         let (row, key, values, detail) = Default::default();
-        Self { report, shared: Default::default(), row, key, values, detail, json: Vec::new() }
+        Self { labels, shared: Default::default(), row, key, values, detail, json: Vec::new() }
     }
 
     /// Returns how many records that made.
-    pub(super) fn add(&mut self, table: &TableReport, found: &Violations) -> u64 {
-        let check = &table.checks[found.check];
-        let file = found.file.map(|file| &table.sources[file].path);
+    pub fn add(&mut self, found: &Violations) -> u64 {
+        let Labels { run_id, table, checks, files, .. } = self.labels;
+        let ([check, rule, version], file) = (&checks[found.check], found.file.map(|file| &files[file]));
         // A whole-table verdict is one record without a row.
         let count = found.rows.len().max(usize::from(file.is_none()));
-        let shared = [&self.report.run_id, &table.name, &check.name, &check.rule, &check.rule_version].map(Some);
+        let shared = [run_id, table, check, rule, version].map(Some);
         for (column, text) in self.shared.iter_mut().zip(shared.into_iter().chain([file])) {
             (0..count).for_each(|_| column.append_option(text));
         }
@@ -75,18 +99,22 @@ impl<'a> Records<'a> {
         count as u64
     }
 
-    pub(super) fn is_full(&self) -> bool {
+    pub fn is_full(&self) -> bool {
         self.row.len() >= BATCH_ROWS
             || self.key.values_slice().len() + self.values.values_slice().len() >= MAX_BATCH_BYTES
     }
 
-    pub(super) fn finish(&mut self) -> RecordBatch {
-        let times = TimestampMicrosecondArray::from_value(self.report.started_at.timestamp_micros(), self.row.len());
+    /// The records so far, if there are any.
+    pub fn take(&mut self) -> Option<RecordBatch> {
+        if self.row.is_empty() {
+            return None;
+        }
+        let times = TimestampMicrosecondArray::from_value(self.labels.detected_at, self.row.len());
         let mut columns: Vec<ArrayRef> = self.shared.iter_mut().map(ArrayBuilder::finish).collect();
         columns.push(Arc::new(self.row.finish()));
         columns.extend([&mut self.key, &mut self.values, &mut self.detail].map(ArrayBuilder::finish));
         columns.push(Arc::new(times.with_data_type(time_type())));
-        RecordBatch::try_new(schema(), columns).expect("the columns are built in the schema's order")
+        Some(RecordBatch::try_new(schema(), columns).expect("the columns are built in the schema's order"))
     }
 }
 
