@@ -4,15 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use assay_store::{Db, Json, Store, sql};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use assay_store::Store;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::http::{Call, Result};
 use crate::worker::Workers;
-use crate::{alerts, audit, authoring, insight, metrics, people, registry, results, runs};
+use crate::{alerts, authoring, insight, metrics, people, registry, results, runs};
 
 /// How a server is to run.
 pub struct Config {
@@ -81,25 +78,4 @@ impl App {
             snapshots,
         }
     }
-
-    pub(crate) async fn setting<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
-        let row = self.store.db().optional(sql!("SELECT value FROM settings WHERE name = $1", name)).await?;
-        Ok(row.map(|row| row.json("value")).transpose()?.unwrap_or_default())
-    }
-}
-
-impl Call {
-    /// Saves a setting, and notes that in the audit log.
-    pub(crate) async fn save_setting(&self, name: &str, value: &(impl Serialize + Sync)) -> Result<()> {
-        let mut db = self.app.store.write().await?;
-        write_setting(&mut db, name, value).await?;
-        audit::record(&mut db, &self.me.name, "settings.change", name, serde_json::json!(value)).await?;
-        Ok(db.commit().await?)
-    }
-}
-
-pub(crate) async fn write_setting(db: &mut Db, name: &str, value: &(impl Serialize + Sync)) -> Result<()> {
-    let write = "INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
-    db.run(sql!(write, name, Json(value))).await?;
-    Ok(())
 }

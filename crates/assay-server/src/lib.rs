@@ -1,6 +1,6 @@
 //! The HTTP API, the registry, schedules and the studio.
 //!
-//! Each area has its routes in its `mod.rs` and their types in its `shapes`. The server itself never opens a source:
+//! Each area declares its `routes`, and has their types in its `shapes`. No request opens a source in this process:
 //! whatever reads data is a [`worker`] task.
 
 mod alerts;
@@ -8,6 +8,7 @@ mod app;
 mod audit;
 mod authoring;
 mod demo;
+mod environment;
 mod http;
 mod insight;
 mod metrics;
@@ -17,6 +18,7 @@ mod registry;
 mod results;
 mod runs;
 mod server;
+mod settings;
 mod studio;
 mod worker;
 

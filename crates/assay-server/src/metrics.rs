@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use assay_store::sql;
+use assay_store::word;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::http::header::CONTENT_TYPE;
@@ -14,7 +15,6 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
-use serde::Serialize;
 
 use crate::App;
 use crate::http::{Error, Result};
@@ -53,10 +53,6 @@ impl Metrics {
     pub(crate) fn alert_tried(&self, is_delivered: bool) {
         self.alerts.get_or_create(&vec![("result", if is_delivered { "delivered" } else { "failed" }.into())]).inc();
     }
-}
-
-fn word(value: impl Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
 }
 
 pub(crate) async fn health(State(app): State<Arc<App>>) -> Result<&'static str> {

@@ -2,7 +2,7 @@ import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 
 import { api } from "../api/client";
-import { pageOf, usePaging } from "../lib/address";
+import { pageQuery, usePaging } from "../lib/address";
 import {
   Button,
   ConfirmButton,
@@ -21,7 +21,7 @@ import {
 /** One's own tokens; for an admin, everybody's. */
 export function Tokens() {
   const paging = usePaging();
-  const tokens = api.useQuery("get", "/api/v1/tokens", { params: { query: pageOf(paging) } });
+  const tokens = api.useQuery("get", "/api/v1/tokens", { params: { query: pageQuery(paging) } });
   const revoke = api.useMutation("delete", "/api/v1/tokens/{token}", { meta: { success: "Token revoked" } });
   const [isAdding, setAdding] = useState(false);
   return (

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 
 import { api, type Schemas } from "../api/client";
-import { pageOf, usePaging } from "../lib/address";
+import { pageQuery, usePaging } from "../lib/address";
 import { words } from "../lib/format";
 import { Badge, Button, ConfirmButton, DataTable, Dialog, Empty, Loaded, StatusBadge, Time, Toolbar } from "../ui";
 import { WebhookDialog, WHEN } from "./WebhookDialog";
@@ -12,7 +12,7 @@ type Webhook = Schemas["Webhook"];
 
 export function Alerts() {
   const paging = usePaging();
-  const webhooks = api.useQuery("get", "/api/v1/webhooks", { params: { query: pageOf(paging) } });
+  const webhooks = api.useQuery("get", "/api/v1/webhooks", { params: { query: pageQuery(paging) } });
   const [isAdding, setAdding] = useState(false);
   return (
     <>
@@ -109,7 +109,7 @@ function Deliveries({ webhook, onClose }: { webhook: Webhook; onClose: () => voi
   const [offset, setOffset] = useState(0);
   const paging = { limit: 10, offset, setOffset };
   const deliveries = api.useQuery("get", "/api/v1/webhooks/{webhook}/deliveries", {
-    params: { path: { webhook: webhook.id }, query: pageOf(paging) },
+    params: { path: { webhook: webhook.id }, query: pageQuery(paging) },
   });
   return (
     <Dialog wide title={`Alerts to ${webhook.settings.name}`} onClose={onClose}>

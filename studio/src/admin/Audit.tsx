@@ -2,7 +2,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
 
 import { api } from "../api/client";
-import { pageOf, usePaging } from "../lib/address";
+import { pageQuery, usePaging } from "../lib/address";
 import { dateTime } from "../lib/format";
 import { useSearch } from "../lib/useSearch";
 import { DataTable, Empty, Loaded, SearchInput, Toolbar } from "../ui";
@@ -10,7 +10,7 @@ import { DataTable, Empty, Loaded, SearchInput, Toolbar } from "../ui";
 export function Audit() {
   const paging = usePaging();
   const search = useSearch("search");
-  const query = { ...pageOf(paging), search: search.query };
+  const query = { ...pageQuery(paging), search: search.query };
   const entries = api.useQuery("get", "/api/v1/audit", { params: { query } }, { placeholderData: keepPreviousData });
   return (
     <>

@@ -5,14 +5,14 @@ import { useState } from "react";
 import { useTablePatterns } from "../api/catalog";
 import { api, http } from "../api/client";
 import { allPages } from "../api/pages";
-import { pageOf, usePaging, useQueryState } from "../lib/address";
+import { pageQuery, usePaging, useQueryState } from "../lib/address";
 import { Button, ConfirmButton, DataTable, Dialog, Empty, Field, Loaded, Picker, Select, Time, Toolbar } from "../ui";
 
 export function Grants() {
   const paging = usePaging();
   const [user, setUser] = useQueryState("user");
   const grants = api.useQuery("get", "/api/v1/grants", {
-    params: { query: { ...pageOf(paging), user: user || undefined } },
+    params: { query: { ...pageQuery(paging), user: user || undefined } },
   });
   const revoke = api.useMutation("delete", "/api/v1/grants/{grant}", { meta: { success: "Grant revoked" } });
   const users = useQuery({

@@ -4,7 +4,7 @@ import { Link } from "react-router";
 
 import { NewPassword } from "../account/NewPassword";
 import { api, type Schemas } from "../api/client";
-import { pageOf, usePaging } from "../lib/address";
+import { pageQuery, usePaging } from "../lib/address";
 import { words } from "../lib/format";
 import { type Role, ROLES } from "../shell/session";
 import { Badge, Button, Checkbox, DataTable, Dialog, Field, Input, Loaded, Select, Time, Toolbar } from "../ui";
@@ -18,7 +18,7 @@ const ABILITIES: Record<Role, string> = {
 
 export function People() {
   const paging = usePaging();
-  const users = api.useQuery("get", "/api/v1/users", { params: { query: pageOf(paging) } });
+  const users = api.useQuery("get", "/api/v1/users", { params: { query: pageQuery(paging) } });
   const [editing, setEditing] = useState<Schemas["User"] | "new">();
   const close = () => setEditing(undefined);
   return (

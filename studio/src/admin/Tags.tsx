@@ -3,16 +3,16 @@ import { useState } from "react";
 import { Link } from "react-router";
 
 import { api, type Schemas } from "../api/client";
-import { pageOf, usePaging } from "../lib/address";
+import { pageQuery, usePaging } from "../lib/address";
 import { count } from "../lib/format";
 import { links } from "../lib/links";
 import { Badge, Button, Checkbox, ConfirmButton, DataTable, Dialog, Empty, Field, Input, Loaded, Toolbar } from "../ui";
 
-type Settings = Pick<Schemas["Tag"], "name" | "description" | "sensitive">;
+type Settings = Pick<Schemas["Tag"], "name" | "revision" | "description" | "sensitive">;
 
 export function Tags() {
   const paging = usePaging();
-  const tags = api.useQuery("get", "/api/v1/tags", { params: { query: pageOf(paging) } });
+  const tags = api.useQuery("get", "/api/v1/tags", { params: { query: pageQuery(paging) } });
   const remove = api.useMutation("delete", "/api/v1/tags/{tag}", { meta: { success: "Tag removed" } });
   const [editing, setEditing] = useState<Settings>();
   return (
@@ -21,7 +21,7 @@ export function Tags() {
         <Button
           variant="primary"
           icon={Plus}
-          onClick={() => setEditing({ name: "", description: "", sensitive: false })}
+          onClick={() => setEditing({ name: "", revision: 0, description: "", sensitive: false })}
         >
           New tag
         </Button>
@@ -96,12 +96,12 @@ export function Tags() {
 
 function TagDialog({ start, onClose }: { start: Settings; onClose: () => void }) {
   const [tag, setTag] = useState(start);
-  const { name, description, sensitive } = tag;
+  const { name, revision, description, sensitive } = tag;
   const save = api.useMutation("put", "/api/v1/tags/{tag}", {
     meta: { inlineError: true, success: "Tag saved" },
     onSuccess: onClose,
   });
-  const onSubmit = () => save.mutate({ params: { path: { tag: name } }, body: { description, sensitive } });
+  const onSubmit = () => save.mutate({ params: { path: { tag: name } }, body: { revision, description, sensitive } });
   return (
     <Dialog
       title={start.name ? "Edit the tag" : "New tag"}

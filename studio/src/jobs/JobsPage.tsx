@@ -2,7 +2,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { ListOrdered } from "lucide-react";
 
 import { api } from "../api/client";
-import { pageOf, usePaging } from "../lib/address";
+import { pageQuery, usePaging } from "../lib/address";
 import { runView } from "../results/parts/addresses";
 import { TableLink } from "../results/parts/Marks";
 import { RunTabs } from "../results/RunsPage";
@@ -11,7 +11,7 @@ import { CancelButton, isActive, pollingOf, Progress } from "./parts";
 
 export function JobsPage() {
   const paging = usePaging();
-  const init = { params: { query: pageOf(paging) } };
+  const init = { params: { query: pageQuery(paging) } };
   const jobs = api.useQuery("get", "/api/v1/jobs", init, {
     placeholderData: keepPreviousData,
     refetchInterval: ({ state }) => pollingOf(state.data?.items),

@@ -37,6 +37,6 @@ export function usePaging(limit = PAGE_SIZE): Paging {
 }
 
 /** The part of a request's query that names the page. */
-export function pageOf({ limit, offset }: Paging) {
+export function pageQuery({ limit, offset }: Paging) {
   return { limit, offset };
 }

@@ -2,7 +2,7 @@ import { Sparkles } from "lucide-react";
 import { Link } from "react-router";
 
 import { api, type Schemas } from "../api/client";
-import { pageOf, usePaging } from "../lib/address";
+import { pageQuery, usePaging } from "../lib/address";
 import { words } from "../lib/format";
 import { links } from "../lib/links";
 import { Badge, DataTable, Empty, Loaded, Page, Prose, type Tone } from "../ui";
@@ -16,7 +16,7 @@ const TONES: Partial<Record<Schemas["ChoreKind"], Tone>> = {
 
 export function UpkeepPage() {
   const paging = usePaging();
-  const chores = api.useQuery("get", "/api/v1/upkeep", { params: { query: pageOf(paging) } });
+  const chores = api.useQuery("get", "/api/v1/upkeep", { params: { query: pageQuery(paging) } });
   return (
     <Page title="Upkeep" description="Rules and checks that want someone's attention, gravest first.">
       <Loaded query={chores}>

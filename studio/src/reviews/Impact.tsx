@@ -31,7 +31,7 @@ export function Impact({ path, revision }: { path: ReviewPath; revision: number 
                   `${count(rows.filter((row) => row.found === row.expected).length)} of ${plural(rows.length, "row")} as expected`}
               </Notice>
             ))}
-            {total === 0 && <p className="muted">No table's results would change.</p>}
+            {total === 0 && <p className="muted">No results would change in the tables that you may read.</p>}
             {tables.map((table) => (
               <TableImpact key={table.table} impact={table} />
             ))}

@@ -2,7 +2,7 @@ import { BookCheck, CircleCheck, Table2 } from "lucide-react";
 import { Link } from "react-router";
 
 import { api } from "../api/client";
-import { pageOf, usePaging } from "../lib/address";
+import { pageQuery, usePaging } from "../lib/address";
 import { links } from "../lib/links";
 import { useQueryChoice } from "../lib/lists";
 import { DataTable, Empty, Loaded, Page, Segmented, Time } from "../ui";
@@ -20,7 +20,7 @@ export function Queue() {
     "status",
     VIEWS.map(({ value }) => value),
   );
-  const reviews = api.useQuery("get", "/api/v1/reviews", { params: { query: { ...pageOf(paging), status } } });
+  const reviews = api.useQuery("get", "/api/v1/reviews", { params: { query: { ...pageQuery(paging), status } } });
   const isDecided = status === "approved" || status === "sent_back";
   return (
     <Page title="Reviews" actions={<Segmented label="Status" value={status} onChange={setStatus} options={VIEWS} />}>

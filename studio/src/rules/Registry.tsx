@@ -3,7 +3,7 @@ import { BookCheck, Lock, Plus, SearchX, Tag } from "lucide-react";
 import { Link } from "react-router";
 
 import { api, type Schemas } from "../api/client";
-import { pageOf, usePaging, useQueryState } from "../lib/address";
+import { pageQuery, usePaging, useQueryState } from "../lib/address";
 import { plural, words } from "../lib/format";
 import { links } from "../lib/links";
 import { useSearch } from "../lib/useSearch";
@@ -33,7 +33,7 @@ export function Registry() {
   const owner = useSearch("owner");
   const [statusText, setStatus] = useQueryState("status");
   const status = STATUSES.find((it) => it === statusText);
-  const query = { ...pageOf(paging), search: search.query, owner: owner.query, status };
+  const query = { ...pageQuery(paging), search: search.query, owner: owner.query, status };
   const rules = api.useQuery("get", "/api/v1/rules", { params: { query } }, { placeholderData: keepPreviousData });
 
   const newRule = me.may("author") && (

@@ -2,14 +2,14 @@ import { Pin, Table2, Tag } from "lucide-react";
 import { Link } from "react-router";
 
 import { api, type Schemas } from "../api/client";
-import { pageOf, usePaging } from "../lib/address";
+import { pageQuery, usePaging } from "../lib/address";
 import { plural, words } from "../lib/format";
 import { links } from "../lib/links";
 import { Badge, DataTable, Empty, LinkButton, Loaded, SeverityBadge } from "../ui";
 
 export function Uses({ rule }: { rule: Schemas["RuleSummary"] }) {
   const paging = usePaging();
-  const params = { path: { rule: rule.name }, query: pageOf(paging) };
+  const params = { path: { rule: rule.name }, query: pageQuery(paging) };
   const uses = api.useQuery("get", "/api/v1/rules/{rule}/uses", { params });
   const empty = (
     <Empty

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 
 import { api, type Schemas } from "../api/client";
-import { pageOf, usePaging } from "../lib/address";
+import { pageQuery, usePaging } from "../lib/address";
 import { count, plural } from "../lib/format";
 import { links } from "../lib/links";
 import { useSearch } from "../lib/useSearch";
@@ -31,7 +31,7 @@ export function TableList() {
   const me = useMe();
   const paging = usePaging();
   const search = useSearch("search");
-  const query = { ...pageOf(paging), search: search.query };
+  const query = { ...pageQuery(paging), search: search.query };
   const tables = api.useQuery("get", "/api/v1/tables", { params: { query } }, { placeholderData: keepPreviousData });
   const [isAdding, setAdding] = useState(false);
   const register = me.may("admin") && (

@@ -1,3 +1,4 @@
+import { useIsMutating } from "@tanstack/react-query";
 import { useState } from "react";
 import { Outlet } from "react-router";
 
@@ -46,6 +47,8 @@ function Tab({ details }: { details: Schemas["TableDetails"] }) {
   const table = details.summary.name;
   const [edit, setEdit] = useState<Edit>();
   const [generation, setGeneration] = useState(0);
+  // What was changed during a save would be dropped when it ends.
+  const isSaving = useIsMutating({ mutationKey: ["put", "/api/v1/tables/{table}/draft"] }) > 0;
   const saved: Definition = ((mayEdit ? details.draft : null) ?? details.approved)?.definition ?? {};
   // An edit keeps the revision that it began from, so that it can't overwrite someone else's.
   const define = (part: Partial<Definition>) =>
@@ -71,7 +74,9 @@ function Tab({ details }: { details: Schemas["TableDetails"] }) {
       )}
       <ActiveJobs table={table} />
       {!edit && mayEdit && <DraftNotice details={details} />}
-      <Outlet context={workspace} />
+      <div className="contents" inert={isSaving}>
+        <Outlet context={workspace} />
+      </div>
       {edit && <SaveBar table={table} edit={edit} saved={saved} onDone={endEdit} />}
     </>
   );

@@ -1,7 +1,7 @@
 import { Link } from "react-router";
 
 import { api } from "../api/client";
-import { pageOf, usePaging, useQueryState } from "../lib/address";
+import { pageQuery, usePaging, useQueryState } from "../lib/address";
 import { dateTime } from "../lib/format";
 import { BarBadge } from "../results/parts/Marks";
 import { Card, DataTable, Empty, Loaded, StatusBadge, Time } from "../ui";
@@ -56,7 +56,7 @@ export function Versions() {
 function Thresholds({ table }: { table: string }) {
   const paging = usePaging(20);
   const periods = api.useQuery("get", "/api/v1/tables/{table}/thresholds", {
-    params: { path: { table }, query: pageOf(paging) },
+    params: { path: { table }, query: pageQuery(paging) },
   });
   return (
     <Card flush title="Thresholds over time">

@@ -23,9 +23,9 @@ export function Badge({ tone = "neutral", icon: Icon, title, children }: BadgePr
 }
 
 const STATUSES: Partial<Record<Tone, string[]>> = {
-  good: ["pass", "passed", "open", "approved", "succeeded", "active", "delivered"],
-  bad: ["fail", "failed", "blocked", "error", "rejected"],
-  warn: ["sent_back", "unknown", "interrupted"],
+  good: ["pass", "open", "approved", "delivered"],
+  bad: ["fail", "failed", "blocked", "error", "abandoned"],
+  warn: ["sent_back", "interrupted"],
   accent: ["submitted", "running", "queued"],
 };
 

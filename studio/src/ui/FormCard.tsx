@@ -15,6 +15,8 @@ interface FormCardProps<T> {
   children: (value: T, change: (part: Partial<T>) => void) => ReactNode;
 }
 
+const STALE = "Somebody has changed this since you began. Reset it, and repeat your change.";
+
 /** Settings that are saved together. */
 export function FormCard<T extends object>({
   title,
@@ -24,13 +26,15 @@ export function FormCard<T extends object>({
   readOnly,
   children,
 }: FormCardProps<T>) {
-  const [edited, setEdited] = useState<T>();
+  // `from` is what was saved when the edit began.
+  const [edited, setEdited] = useState<{ value: T; from: string }>();
   const [state, setState] = useState<{ busy?: boolean; error?: unknown }>({});
-  const value = edited ?? saved;
+  const value = edited?.value ?? saved;
 
   async function save() {
     setState({ busy: true });
     try {
+      if (edited?.from !== JSON.stringify(saved)) throw new Error(STALE);
       await onSave(value);
       setEdited(undefined);
       setState({});
@@ -54,7 +58,7 @@ export function FormCard<T extends object>({
     >
       <Card title={title} description={description}>
         <fieldset className="stack" disabled={readOnly}>
-          {children(value, (part) => setEdited({ ...value, ...part }))}
+          {children(value, (part) => setEdited({ value: { ...value, ...part }, from: edited?.from ?? JSON.stringify(saved) }))}
         </fieldset>
         <ErrorNotice error={state.error} />
         {!readOnly && (

@@ -64,7 +64,17 @@ interface LoadedProps<T> {
 
 /** A query's data, or its loading or error state. */
 export function Loaded<T>({ query, children }: LoadedProps<T>) {
-  if (query.data !== undefined) return children(query.data);
+  if (query.data !== undefined) {
+    const status = statusOf(query.error);
+    return (
+      <>
+        {status !== undefined && (status === 0 || status >= 500) && (
+          <Notice tone="warn">This could not be refreshed, and may be out of date.</Notice>
+        )}
+        {children(query.data)}
+      </>
+    );
+  }
   return query.error ? <Failure error={query.error} retry={query.refetch} /> : <Loading />;
 }
 

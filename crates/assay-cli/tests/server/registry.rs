@@ -77,6 +77,10 @@ fn a_tagged_rule_lands_on_columns_that_are_tagged_later() {
     let violations = admin.get(&format!("/runs/{}/violations", admin.run(CUSTOMERS))).ok();
     assert_eq!(each(&violations, "values"), json!([{"contact": "***"}]));
     admin.delete("/tags/email").refused(409, "still has");
+    admin.put("/tags/email", json!({})).refused(409, "already");
+    let edit = json!({"revision": admin.get("/tags").ok()["items"][0]["revision"], "sensitive": true});
+    admin.put("/tags/email", edit.clone()).ok();
+    admin.put("/tags/email", edit).refused(409, "has changed");
 
     let revision = admin.get("/rules/address").ok()["draft_revision"].clone();
     assert_eq!(admin.post("/rules/address/retire", json!({"revision": revision})).ok()["summary"]["status"], "retired");
@@ -179,4 +183,45 @@ fn a_removed_table_comes_back_with_its_masks() {
     let table = admin.post("/tables", json!({"name": ORDERS, "connection": {"source": "orders.csv"}})).ok();
     assert_eq!(table["summary"]["checks"], 0);
     assert_eq!(admin.get(&format!("/tables/{ORDERS}/sample")).ok()["rows"][0][3], "***");
+}
+
+#[test]
+fn a_stale_setting_is_refused_on_both_stores() {
+    for site in [shop::unchecked(), shop::unchecked().on_postgres()] {
+        let server = site.serve();
+        let admin = server.admin();
+        let keep = |revision: u32, days: u32| {
+            admin.put("/settings/retention", json!({"revision": revision, "run_days": days}))
+        };
+        assert_eq!([keep(0, 90), keep(1, 60)].map(|answer| answer.ok()["revision"].take()), [1, 2]);
+        keep(1, 7).refused(409, "has changed");
+        assert_eq!(admin.get("/settings/retention").ok()["run_days"], 60);
+    }
+}
+
+#[test]
+fn a_table_whose_checks_are_taken_away_stops_passing() {
+    let server = shop::with_orders("    checks: [{rule: not_null, each: id}]").serve();
+    let admin = server.admin();
+    work_alone(&admin);
+    admin.run(ORDERS);
+    let health = || admin.get("/overview/tables").ok()["items"][0]["health"].take();
+    assert_eq!(health(), "passing");
+    put_in_force(&admin, "table", ORDERS, json!({}));
+    assert_eq!(health(), "unchecked");
+}
+
+#[test]
+fn a_drivers_secrets_are_not_stored() {
+    let server = shop::unchecked().serve();
+    let admin = server.admin();
+    let with = |url, options| json!({"driver": "none", "table": "t", "url": url, "options": options});
+    let sources = [
+        with("bob:open-sesame@account/db", json!({})),
+        with("account/db", json!({"auth_credentials": "open-sesame"})),
+        with("account/db", json!({"password": 12_345_678})),
+    ];
+    for source in sources {
+        admin.post("/tables", json!({"name": "t", "connection": {"source": source}})).refused(422, "holds a password");
+    }
 }

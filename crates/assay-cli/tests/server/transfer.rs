@@ -126,3 +126,17 @@ fn pinned_versions_reach_project_files_and_other_servers() {
     assert_eq!(each(&moved.get("/tables/shop.main.orders/checks").ok(), "version"), json!([2, 3]));
     assert_eq!(moved.get("/export").ok(), admin.get("/export").ok());
 }
+
+#[test]
+fn a_push_keeps_a_schedule_that_its_files_lack_unless_it_is_forced() {
+    let checks = "    checks: [{rule: not_null, each: id}]";
+    let site = shop::with_orders(&format!("{checks}\n    schedule: {{cron: '0 3 1 1 *'}}"));
+    let server = site.serve();
+    let admin = server.admin();
+    site.write("next.yaml", &fs::read_to_string(shop::with_orders(checks).path("assay.yaml")).unwrap());
+    let is_scheduled = || admin.get("/tables/shop.main.orders").text.contains("0 3 1 1 *");
+    succeed(&admin, &site, &["push", "next.yaml"]);
+    assert!(is_scheduled());
+    succeed(&admin, &site, &["push", "next.yaml", "--force"]);
+    assert!(!is_scheduled());
+}

@@ -11,8 +11,6 @@ use std::sync::Arc;
 
 use tokio::sync::Notify;
 
-pub(crate) use target::{expand, variable};
-
 use crate::App;
 use crate::http::Routes;
 use crate::people::Role::Admin;

@@ -11,6 +11,7 @@ use url::Url;
 
 use super::message;
 use super::shapes::{Alert, WebhookFormat, WebhookSettings};
+use crate::environment::{expand, variable};
 use crate::people::Patterns;
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -18,18 +19,6 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub(super) struct Target {
     url: Url,
     key: Option<String>,
-}
-
-/// The name in `${NAME}`.
-pub(crate) fn variable(text: &str) -> Option<&str> {
-    let name = text.strip_prefix("${")?.strip_suffix('}')?;
-    (!name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')).then_some(name)
-}
-
-pub(crate) fn expand(text: &str) -> Result<String, String> {
-    let Some(name) = variable(text) else { return Ok(text.to_owned()) };
-    let value = std::env::var(name).ok().filter(|value| !value.is_empty());
-    value.ok_or_else(|| format!("the server's environment has no variable `{name}`"))
 }
 
 fn web_address(text: &str) -> Result<Url, String> {
@@ -85,7 +74,7 @@ impl Target {
         if let Some(key) = key {
             let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).map_err(|error| error.to_string())?;
             let signature = mac.chain_update(format!("{timestamp}.{body}")).finalize().into_bytes();
-            let signature: String = signature.iter().map(|byte| format!("{byte:02x}")).collect();
+            let signature = hex::encode(signature);
             request =
                 request.header("Assay-Timestamp", timestamp).header("Assay-Signature", format!("sha256={signature}"));
         }
@@ -100,5 +89,5 @@ fn explain(error: reqwest::Error) -> String {
     if error.is_timeout() {
         return format!("it did not answer within {} seconds", PATIENCE.as_secs());
     }
-    format!("it could not be reached: {}", assay_core::root_cause(&error.without_url()))
+    format!("it could not be reached: {}", assay_model::root_cause(&error.without_url()))
 }

@@ -10,9 +10,8 @@ use parking_lot::Mutex;
 
 use super::Look;
 use super::shapes::{ColumnsQuery, SampleQuery, TableColumn, TableColumns};
-use crate::http::{Call, Nothing, Result};
+use crate::http::{Call, Nothing, Result, bounded};
 use crate::registry::{Draft, Snapshot};
-use crate::results::bounded;
 
 const KEPT_FOR: Duration = Duration::from_secs(600);
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub(crate) use error::{Error, Result};
 pub(crate) use paging::{Page, PageQuery, Paging, is_found};
 pub(crate) use reply::{Done, Download, WithCookie};
-pub(crate) use request::Nothing;
+pub(crate) use request::{Nothing, bounded};
 pub(crate) use routes::Routes;
 pub(crate) use service::service;
 

@@ -4,7 +4,7 @@ use assay_store::{Row, Sql};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result};
+use super::{Result, bounded};
 use crate::App;
 
 const USUAL: u32 = 50;
@@ -40,10 +40,7 @@ pub(crate) struct Paging {
 
 impl Paging {
     pub(crate) fn new(limit: Option<u32>, offset: Option<u32>) -> Result<Self> {
-        match limit.unwrap_or(USUAL) {
-            limit @ 1..=MOST => Ok(Self { limit, offset: offset.unwrap_or(0) }),
-            _ => Err(Error::invalid(format!("`limit` must be from 1 to {MOST}"))),
-        }
+        Ok(Self { limit: bounded("limit", limit, USUAL, MOST)?, offset: offset.unwrap_or(0) })
     }
 
     pub(crate) fn of<T>(self, all: impl IntoIterator<Item = T>) -> Page<T> {

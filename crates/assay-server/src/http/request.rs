@@ -67,3 +67,10 @@ impl Input {
         Ok((parameters, body))
     }
 }
+
+/// A parameter that counts from 1.
+pub(crate) fn bounded(name: &str, given: Option<u32>, default: u32, most: u32) -> Result<u32> {
+    Some(given.unwrap_or(default))
+        .filter(|count| (1..=most).contains(count))
+        .ok_or_else(|| Error::invalid(format!("`{name}` must be from 1 to {most}")))
+}

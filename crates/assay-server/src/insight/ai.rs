@@ -7,8 +7,8 @@ use assay_model::definition::RuleDefinition;
 
 use super::DescribeTables;
 use super::shapes::{AiRequest, AiSettings, AiState};
-use crate::alerts::{expand, variable};
 use crate::authoring::{TryRule, try_rule};
+use crate::environment::{expand, variable};
 use crate::http::{Call, Error, Nothing, Result};
 use crate::registry::Draft;
 
@@ -17,7 +17,7 @@ const SETTING: &str = "ai";
 impl Default for AiSettings {
     fn default() -> Self {
         let (enabled, url, model, key, send_values) = Default::default();
-        Self { enabled, url, model, key, send_values, timeout_seconds: 120 }
+        Self { revision: 0, enabled, url, model, key, send_values, timeout_seconds: 120 }
     }
 }
 
@@ -53,8 +53,7 @@ pub(super) async fn set(call: Call, _: Nothing, settings: AiSettings) -> Result<
     if settings.enabled {
         model(&settings)?;
     }
-    call.save_setting(SETTING, &settings).await?;
-    Ok(settings)
+    Ok(AiSettings { revision: call.save_setting(SETTING, &settings).await?, ..settings })
 }
 
 pub(super) async fn draft(call: Call, _: Nothing, body: AiRequest) -> Result<ai::Draft> {

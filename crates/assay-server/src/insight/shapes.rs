@@ -39,6 +39,8 @@ pub(crate) struct AiState {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AiSettings {
+    /// Send it back unchanged, so that a stale edit is refused.
+    pub revision: i64,
     pub enabled: bool,
     /// What comes before `/chat/completions`, such as `http://localhost:8080/v1`.
     pub url: String,

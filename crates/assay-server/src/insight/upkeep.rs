@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
 use assay_insight::drift::Drift;
 use assay_insight::upkeep::{CheckState, Chore, RuleState, of_rule};
@@ -10,30 +9,34 @@ use assay_store::sql;
 use parking_lot::Mutex;
 
 use super::shapes::{DriftQuery, UpkeepQuery};
-use crate::App;
-use crate::http::{Call, Nothing, Page, Paging, Result};
+use crate::http::{Call, Nothing, Page, Paging, Result, bounded};
 use crate::registry::{RegisteredTable, Snapshot};
-use crate::results::{bounded, with_history};
+use crate::results::with_history;
 
-/// Each table's changes as they were last worked out. That reads hundreds of runs, and only a new run changes them.
-#[derive(Default)]
-pub(crate) struct KnownDrift(Mutex<HashMap<String, Known>>);
+/// What was last worked out for each table, and on what basis. That reads hundreds of runs.
+pub(crate) struct Known<Basis, T>(Mutex<HashMap<String, (Basis, Vec<T>)>>);
 
-struct Known {
-    /// The revision of the table's news, and the count of runs that were looked at.
-    basis: (i64, u32),
-    changes: Vec<Drift>,
+/// By the revision of the table's news, and the count of runs that were looked at.
+pub(crate) type KnownDrift = Known<(i64, u32), Drift>;
+/// By that revision, the table's newest disposition, and its checks.
+pub(crate) type KnownChores = Known<(i64, Option<i64>, Vec<CheckState>), Chore>;
+
+impl<Basis, T> Default for Known<Basis, T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
 }
 
-/// The same for each table's chores, which a disposition or an edit also changes.
-#[derive(Default)]
-pub(crate) struct KnownChores(Mutex<HashMap<String, TableChores>>);
-
-struct TableChores {
-    /// The revision of the table's news, and its newest disposition.
-    basis: (i64, Option<i64>),
-    table: Arc<RegisteredTable>,
-    chores: Vec<Chore>,
+impl<Basis: PartialEq, T: Clone> Known<Basis, T> {
+    async fn get(&self, table: &str, basis: Basis, anew: impl Future<Output = Result<Vec<T>>>) -> Result<Vec<T>> {
+        let known = self.0.lock().get(table).filter(|(known, _)| *known == basis).map(|(_, found)| found.clone());
+        if let Some(found) = known {
+            return Ok(found);
+        }
+        let found = anew.await?;
+        self.0.lock().insert(table.to_owned(), (basis, found.clone()));
+        Ok(found)
+    }
 }
 
 pub(super) async fn drift(call: Call, query: DriftQuery, _: Nothing) -> Result<Page<Drift>> {
@@ -45,14 +48,9 @@ pub(super) async fn drift(call: Call, query: DriftQuery, _: Nothing) -> Result<P
     };
     let mut all = Vec::new();
     for (table, standing) in tables.into_iter().filter(|(_, standing)| standing.revision > 0) {
-        let (basis, name) = ((standing.revision, runs), table.to_owned());
-        let known = app.drift.0.lock().get(table).filter(|known| known.basis == basis).map(|it| it.changes.clone());
-        let changes = match known {
-            Some(changes) => changes,
-            None => with_history(app, move |history| history.drift(&name, runs)).await?,
-        };
-        all.extend_from_slice(&changes);
-        app.drift.0.lock().insert(table.to_owned(), Known { basis, changes });
+        let name = table.to_owned();
+        let anew = with_history(app, move |history| history.drift(&name, runs));
+        all.extend(app.drift.get(table, (standing.revision, runs), anew).await?);
     }
     all.sort_by(|one, other| (Reverse(one.at), &one.table).cmp(&(Reverse(other.at), &other.table)));
     Ok(paging.of(all))
@@ -72,23 +70,13 @@ pub(super) async fn chores(call: Call, query: UpkeepQuery, _: Nothing) -> Result
         decisions.insert(row.get("name")?, row.get("newest")?);
     }
     for table in tables.into_iter().filter(|table| board.standing(&table.name).revision > 0) {
-        let basis = (board.standing(&table.name).revision, decisions.get(&table.name).copied());
-        chores.extend(chores_of(app, &registry.tables[&table.name], basis).await?);
+        let (name, checks) = (table.name.clone(), checks_of(table));
+        let basis = (board.standing(&name).revision, decisions.get(&name).copied(), checks.clone());
+        let anew = with_history(app, move |history| history.chores(&name, &checks));
+        chores.extend(app.chores.get(&table.name, basis, anew).await?);
     }
     chores.sort_by_key(|chore| chore.kind);
     Ok(paging.of(chores))
-}
-
-async fn chores_of(app: &App, table: &Arc<RegisteredTable>, basis: (i64, Option<i64>)) -> Result<Vec<Chore>> {
-    let is_current = |known: &&TableChores| known.basis == basis && Arc::ptr_eq(&known.table, table);
-    let known = app.chores.0.lock().get(&table.name).filter(is_current).map(|known| known.chores.clone());
-    if let Some(chores) = known {
-        return Ok(chores);
-    }
-    let (name, checks) = (table.name.clone(), checks_of(table));
-    let chores = with_history(app, move |history| history.chores(&name, &checks)).await?;
-    app.chores.0.lock().insert(table.name.clone(), TableChores { basis, table: table.clone(), chores: chores.clone() });
-    Ok(chores)
 }
 
 fn checks_of(table: &RegisteredTable) -> Vec<CheckState> {

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use assay_store::{Row, sql};
-use serde_json::json;
 
 use super::Role;
 use crate::App;
@@ -75,8 +74,7 @@ impl Person {
         if self.role >= role {
             return Ok(());
         }
-        let role = json!(role).as_str().unwrap_or_default().to_owned();
-        Err(Error::forbidden(format!("this takes the role `{role}`")))
+        Err(Error::forbidden(format!("this takes the role `{}`", assay_store::word(role))))
     }
 
     /// Refuses a definition that reads a table which is not granted.

@@ -1,4 +1,4 @@
-//! From the registry to a project that a worker can run. Grants and masks are applied here, and nowhere else.
+//! From the registry to a project that a worker can run. Grants and masks are applied on the way.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -36,7 +36,7 @@ impl<'a> Draft<'a> {
         Self { table, checks: Checks::InForce }
     }
 
-    /// With its key, filter and columns, and no checks.
+    /// With its key and columns, and no filter or checks.
     pub(crate) fn bare(self) -> Self {
         Self { checks: Checks::None, ..self }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use assay_model::definition::{Connection, Schedule, TableDefinition, WrittenProject, WrittenTable};
-use assay_model::{ColumnSettings, Diagnostic};
+use assay_model::{ColumnSettings, Diagnostic, holds_secret};
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -107,13 +107,9 @@ fn validate(name: &str, connection: &Connection) -> Result<()> {
 /// Whether a URL's password, or the value of a setting that is named like a secret, is written out.
 fn has_secret(key: &str, value: &Value) -> bool {
     static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{[^}]*\}").expect("a valid pattern"));
-    static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-        let named =
-            r"(password|pwd|secret|token|signature|\bsig|(access|api|private|account|sas|master)[_-]?key)=[^&;\s]";
-        Regex::new(&format!(r"(?i)://[^/:\s]*:[^@\s]+@|{named}")).expect("a valid pattern")
-    });
     match value {
-        Value::String(text) if key != "query" => SECRET.is_match(&format!("{key}={}", VARIABLE.replace_all(text, ""))),
+        Value::String(text) if key != "query" => holds_secret(&format!("{key}={}", VARIABLE.replace_all(text, ""))),
+        Value::Number(number) => holds_secret(&format!("{key}={number}")),
         Value::Array(items) => items.iter().any(|item| has_secret(key, item)),
         Value::Object(entries) => entries.iter().any(|(key, value)| has_secret(key, value)),
         _ => false,

@@ -68,6 +68,13 @@ impl Change {
         if settings.description.chars().count() > 2000 {
             return Err(Error::invalid("a tag's description has up to 2,000 characters"));
         }
+        match self.registry.tags.get(name) {
+            Some(_) if settings.revision == 0 => {
+                return Err(Error::conflict(format!("there is a tag `{name}` already")));
+            }
+            known => Error::unless_fresh(&format!("`{name}`"), settings.revision, known.map_or(0, |tag| tag.revision))?,
+        }
+        let settings = TagSettings { revision: self.stamp.revision, ..settings };
         self.note("tag.set", name, json!(settings));
         self.registry.tags.insert(name.to_owned(), settings);
         Ok(())
@@ -76,8 +83,8 @@ impl Change {
 
 fn describe<'a>(registry: &'a Snapshot, person: &Person) -> BTreeMap<&'a String, Tag> {
     let tag = |(name, settings): (&'a String, &TagSettings)| {
-        let TagSettings { description, sensitive } = settings.clone();
-        (name, Tag { name: name.clone(), description, sensitive, columns: 0, rules: Vec::new() })
+        let TagSettings { revision, description, sensitive } = settings.clone();
+        (name, Tag { name: name.clone(), revision, description, sensitive, columns: 0, rules: Vec::new() })
     };
     let mut tags: BTreeMap<_, _> = registry.tags.iter().map(tag).collect();
     let columns = registry.tables_of(person).flat_map(|table| table.definition().columns.values());

@@ -86,7 +86,8 @@ impl Change {
             }));
         }
         for (name, table) in &project.tables {
-            if self.registry.tables[name].schedule != table.schedule {
+            // A file that says nothing of a schedule must not stop one that was set in the studio.
+            if self.registry.tables[name].schedule != table.schedule && (table.schedule.is_some() || push.force) {
                 self.schedule(name, table.schedule.clone())
                     .map_err(|error| error.about(format_args!("the schedule of `{name}`")))?;
                 pushed.connections.extend((!pushed.connections.contains(name)).then(|| name.clone()));

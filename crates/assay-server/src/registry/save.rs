@@ -9,8 +9,8 @@ use super::load::{POLICY, TAGS};
 use super::snapshot::RegisteredTable;
 use super::versions::Version;
 use super::{Change, SubjectKind};
-use crate::app::write_setting;
 use crate::http::Result;
+use crate::settings::write_setting;
 use crate::{App, audit, people};
 
 impl Change {

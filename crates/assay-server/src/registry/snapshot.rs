@@ -34,6 +34,10 @@ pub(crate) struct RegisteredTable {
 }
 
 impl RegisteredTable {
+    pub(crate) fn approved_at(&self) -> Option<chrono::DateTime<chrono::Utc>> {
+        self.versions.approved().map(|version| version.info.reviewed_at.unwrap_or(version.info.updated_at))
+    }
+
     /// The one in force.
     pub(crate) fn definition(&self) -> &TableDefinition {
         static NONE: LazyLock<TableDefinition> = LazyLock::new(TableDefinition::default);
@@ -70,7 +74,7 @@ impl Snapshot {
         self.rules.get(name).map(|rule| &**rule).ok_or_else(|| Error::not_found(format!("there is no rule `{name}`")))
     }
 
-    /// The columns to hide from people. A draft can add to them at once, but only an approval takes one away.
+    /// The columns to hide from people. A draft can add to them at once, but can't take an approved one away.
     pub(crate) fn sensitive_columns(&self, table: &str) -> Vec<String> {
         let definitions = self.tables.get(table).into_iter().flat_map(|table| table.definitions());
         let columns: BTreeSet<_> = definitions.flat_map(|definition| self.sensitive_in(definition)).collect();

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use assay_store::{Db, sql};
+use chrono::{DateTime, Utc};
 
 use super::Standing;
+use super::shapes::Health;
 use crate::App;
 use crate::http::Result;
 use crate::people::Person;
@@ -20,6 +22,8 @@ pub(crate) struct Board {
     standings: BTreeMap<String, Arc<Standing>>,
     /// The tables that have checks in force, whether or not they have run.
     monitored: BTreeSet<String>,
+    /// The tables whose approved version has no checks, with the time of its approval.
+    lapsed: BTreeMap<String, DateTime<Utc>>,
     /// Nothing of these is shown.
     removed: BTreeSet<String>,
     unchecked: Arc<Standing>,
@@ -46,7 +50,22 @@ impl Board {
         let monitored = registry.tables.values().filter(|table| table.in_force.is_monitored);
         self.monitored = monitored.map(|table| table.name.clone()).collect();
         self.removed = registry.removed.keys().cloned().collect();
+        let unchecked = registry.tables.values().filter(|table| !table.in_force.is_monitored);
+        self.lapsed = unchecked.filter_map(|table| Some((table.name.clone(), table.approved_at()?))).collect();
         self.registry = Some(registry.revision);
+        self.withdraw_lapsed();
+    }
+
+    /// A pass says nothing of a table that has not been checked since its checks were taken away.
+    fn withdraw_lapsed(&mut self) {
+        for (table, since) in &self.lapsed {
+            let is_old = |it: &&mut Arc<Standing>| it.latest.as_ref().is_some_and(|run| run.started_at < *since);
+            if let Some(standing) = self.standings.get_mut(table).filter(is_old)
+                && standing.health == Health::Passing
+            {
+                Arc::make_mut(standing).health = Health::Unchecked;
+            }
+        }
     }
 
     async fn follow_news(&mut self, db: &mut Db) -> Result<()> {
@@ -60,6 +79,7 @@ impl Board {
             news += revision;
         }
         self.news = news;
+        self.withdraw_lapsed();
         Ok(())
     }
 

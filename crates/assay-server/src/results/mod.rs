@@ -10,7 +10,7 @@ mod scope;
 mod shapes;
 mod sight;
 mod standing;
-mod standings;
+mod table_list;
 mod violations;
 
 use std::sync::Arc;
@@ -33,8 +33,8 @@ const READERS: usize = 4;
 
 pub(crate) fn routes(routes: &mut Routes) {
     routes.get("/overview", Viewer, "Sum up the monitored tables", overview::show);
-    routes.get("/overview/tables", Viewer, "List how the tables stand, worst first", standings::list);
-    routes.get("/tables/{table}/standing", Viewer, "Show how a table stands", standings::show);
+    routes.get("/overview/tables", Viewer, "List how the tables stand, worst first", table_list::list);
+    routes.get("/tables/{table}/standing", Viewer, "Show how a table stands", table_list::show);
     routes.get("/tables/{table}/history", Viewer, "Show a table's scores and row counts over time", history::table);
     routes.get("/tables/{table}/history/checks", Viewer, "Show a table's checks over time", history::checks);
     routes.post_large("/tables/{table}/replay", Approver, "Publish rejected rows that now pass", replay::replay);
@@ -86,13 +86,6 @@ async fn blocking<T: Send + 'static>(
 ) -> Result<T> {
     let outcome = tokio::task::spawn_blocking(work).await;
     Ok(outcome.map_err(|_| Error::unavailable("the history could not be read"))??)
-}
-
-/// A parameter that counts from 1.
-pub(crate) fn bounded(name: &str, given: Option<u32>, default: u32, most: u32) -> Result<u32> {
-    Some(given.unwrap_or(default))
-        .filter(|count| (1..=most).contains(count))
-        .ok_or_else(|| Error::invalid(format!("`{name}` must be from 1 to {most}")))
 }
 
 fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {

@@ -10,9 +10,9 @@ use super::shapes::{
     BlockedLoad, CheckTally, Health, HealthCounts, Overview, OverviewQuery, OwnerGroup, SeverityGroup, TrendDay,
 };
 use super::standing::{CheckState, MOST_DAYS, NEWEST_BLOCKED};
-use super::{Standing, bounded, mean};
+use super::{Standing, mean};
 use crate::App;
-use crate::http::{Call, Nothing, Result};
+use crate::http::{Call, Nothing, Result, bounded};
 use crate::registry::Snapshot;
 
 type Tables<'a> = [(&'a str, &'a Standing)];

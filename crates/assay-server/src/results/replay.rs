@@ -5,15 +5,15 @@ use assay_model::definition::WrittenProject;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::shapes::{ReplayPath, ReplayRequest, ReplayResult, StillFailing};
+use super::shapes::{ReplayRequest, ReplayResult, StillFailing};
 use crate::audit;
 use crate::http::{Call, Error, Result};
-use crate::registry::Draft;
+use crate::registry::{Draft, TablePath};
 use crate::worker::{Context, Task};
 
 const CORRECTIONS: &str = "corrections.csv";
 
-pub(super) async fn replay(call: Call, path: ReplayPath, body: ReplayRequest) -> Result<ReplayResult> {
+pub(super) async fn replay(call: Call, path: TablePath, body: ReplayRequest) -> Result<ReplayResult> {
     let project = call.app.registry().await?.compose(&call.me, Draft::table(&path.table))?.written;
     let task = Replay { project, table: path.table.clone(), corrections: body.corrections, by: call.me.name.clone() };
     // It goes on if the caller hangs up, so that no rows are published without an entry in the audit log.

@@ -8,9 +8,9 @@ use assay_store::sql;
 use chrono::{Days, Utc};
 
 use super::shapes::RetentionSettings;
-use super::{bounded, with_history};
+use super::with_history;
 use crate::App;
-use crate::http::{Call, Nothing, Result};
+use crate::http::{Call, Nothing, Result, bounded};
 use crate::pace::Pace;
 
 const SETTING: &str = "retention";
@@ -24,9 +24,9 @@ pub(super) async fn show(call: Call, _: Nothing, _: Nothing) -> Result<Retention
 pub(super) async fn set(call: Call, _: Nothing, settings: RetentionSettings) -> Result<RetentionSettings> {
     bounded("evidence_days", settings.evidence_days, MOST_DAYS, MOST_DAYS)?;
     bounded("run_days", settings.run_days, MOST_DAYS, MOST_DAYS)?;
-    call.save_setting(SETTING, &settings).await?;
+    let revision = call.save_setting(SETTING, &settings).await?;
     call.app.results.retention_changed.notify_one();
-    Ok(settings)
+    Ok(RetentionSettings { revision, ..settings })
 }
 
 pub(super) async fn keep(app: Arc<App>) {

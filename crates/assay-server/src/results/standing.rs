@@ -20,7 +20,7 @@ const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(60);
 const TELLING: &str =
     "FROM run_tables t JOIN runs r ON r.number = t.run WHERE t.name = $1 AND t.started_at <= $2 AND r.is_partial = 0";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Standing {
     /// Its row of `table_news`, and that row's revision.
     pub number: i64,
@@ -41,6 +41,7 @@ pub(crate) struct Standing {
     pub blocked_runs: u64,
 }
 
+#[derive(Clone)]
 pub(crate) struct CheckState {
     pub result: FailingCheck,
     pub level: Level,

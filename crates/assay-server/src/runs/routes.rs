@@ -5,10 +5,11 @@ use chrono::Utc;
 use serde_json::json;
 
 use super::queue;
-use super::shapes::{Job, JobPath, JobState, JobsQuery, RunNow, RunNowPath};
+use super::shapes::{Job, JobPath, JobState, JobsQuery, RunNow};
 use crate::audit;
 use crate::http::{Call, Error, Nothing, Page, Paging, Result, Routes};
 use crate::people::Role;
+use crate::registry::TablePath;
 use crate::results::Scope;
 
 pub(crate) fn routes(routes: &mut Routes) {
@@ -18,7 +19,7 @@ pub(crate) fn routes(routes: &mut Routes) {
     routes.post("/jobs/{job}/cancel", Role::Author, "Stop a job that is queued or running", cancel);
 }
 
-async fn run_now(call: Call, path: RunNowPath, body: RunNow) -> Result<Job> {
+async fn run_now(call: Call, path: TablePath, body: RunNow) -> Result<Job> {
     let registry = call.app.registry().await?;
     let table = registry.table(&call.me, &path.table)?;
     if body.publish && !table.schedule.as_ref().is_some_and(|schedule| schedule.publish) {
@@ -27,6 +28,7 @@ async fn run_now(call: Call, path: RunNowPath, body: RunNow) -> Result<Job> {
     if !table.in_force.is_monitored {
         return Err(Error::conflict(format!("`{}` has no approved checks to run", table.name)));
     }
+    registry.require_service_grants(&call.app.person(crate::people::SERVICE).await?, &table.name, &call.me)?;
     let mut db = call.app.store.write().await?;
     let job = queue::add(&mut db, &table.name, body.publish, Some(&call.me.name)).await?;
     audit::record(&mut db, &call.me.name, "job.queue", &table.name, json!({"job": job.id, "publish": job.publish}))

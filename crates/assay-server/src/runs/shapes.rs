@@ -71,8 +71,3 @@ pub(crate) struct JobsQuery {
 pub(crate) struct JobPath {
     pub job: i64,
 }
-
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct RunNowPath {
-    pub table: String,
-}

@@ -36,9 +36,9 @@ export function PassRate(props: { check: { pass_rate?: number | null; unknown: n
   );
 }
 
-export function TableLink({ table, view = "" }: { table: string; view?: string }) {
+export function TableLink({ table }: { table: string }) {
   return (
-    <Link className="name" to={`${links.table(table)}${view && `/${view}`}`}>
+    <Link className="name" to={links.table(table)}>
       {table}
     </Link>
   );

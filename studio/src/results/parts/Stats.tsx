@@ -11,7 +11,7 @@ export function Stats({ children }: { children: ReactNode }) {
 interface StatProps {
   label: string;
   note?: ReactNode;
-  tone?: "bad" | "warn" | false;
+  tone?: "bad" | false;
   children: ReactNode;
 }
 

@@ -25,7 +25,9 @@ export function NewRule() {
 export function EditRule() {
   const name = usePathPart("rule");
   const params = { path: { rule: name } };
-  const details = api.useQuery("get", "/api/v1/rules/{rule}", { params });
+  const details = api.useQuery("get", "/api/v1/rules/{rule}", { params }, { staleTime: 0 });
+  // The edit quotes this revision, so it must be of the same moment as the definition.
+  if (!details.isFetchedAfterMount) return <Loading />;
   return <Loaded query={details}>{(rule) => <EditNewest key={name} rule={rule} />}</Loaded>;
 }
 

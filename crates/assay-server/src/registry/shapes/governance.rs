@@ -18,6 +18,7 @@ pub(crate) struct Policy {
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Tag {
     pub name: String,
+    pub revision: i64,
     pub description: String,
     pub sensitive: bool,
     /// The columns that carry it, on the tables that the person may read.
@@ -29,6 +30,8 @@ pub(crate) struct Tag {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct TagSettings {
+    /// That of the tag which is edited. A new tag has none.
+    pub revision: i64,
     #[schemars(length(max = 2000))]
     pub description: String,
     /// Whether the columns that carry it are masked.

@@ -142,6 +142,9 @@ pub(crate) struct CheckPoint {
 #[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RetentionSettings {
+    /// Send it back unchanged, so that a stale edit is refused.
+    #[serde(default)]
+    pub revision: i64,
     /// The days after which failing rows and commonest values are forgotten. Their counts stay.
     #[schemars(range(min = 1, max = 36500))]
     pub evidence_days: Option<u32>,

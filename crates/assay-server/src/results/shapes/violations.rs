@@ -137,8 +137,3 @@ pub(crate) struct StillFailing {
     /// The checks that it breaks.
     pub checks: Vec<String>,
 }
-
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct ReplayPath {
-    pub table: String,
-}
