@@ -61,6 +61,7 @@ jobs:
           docker-options: -e ASSAY_STUDIO_DIST
       - name: Try both
         run: |
+          [ "$GITHUB_REF_TYPE" != tag ] || [ "$(target/release/assay --version)" = "assay ${GITHUB_REF_NAME#v}" ]
           target/release/assay check examples/shop
           pip install dist/*.whl
           python -c 'import assay; assay.check("examples/shop").raise_if_blocked()'

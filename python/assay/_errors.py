@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _INVALID_EXIT_CODE = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Location:
     """A place in a project file or ruleset. Lines and columns count from 1."""
 
@@ -22,7 +22,7 @@ class Location:
     excerpt: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Diagnostic:
     """One mistake in a project. `code` is a stable name for its kind."""
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RowCounts:
     """What became of a table's rows. `staged` is the sum of the others."""
 
@@ -15,7 +15,7 @@ class RowCounts:
     rejected: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SourceFile:
     """One file of a table's source."""
 
@@ -25,7 +25,7 @@ class SourceFile:
     rows: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Metric:
     """A figure that is kept in the history without being judged."""
 
@@ -33,7 +33,7 @@ class Metric:
     value: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Delivery:
     """The rows that a run gave one destination."""
 
@@ -43,7 +43,7 @@ class Delivery:
     already_published: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BadValue:
     """A value, or group, that failing rows share."""
 
@@ -52,7 +52,7 @@ class BadValue:
     rows: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SampleRow:
     """One failing row. `row` is its place in its file, from 1."""
 
@@ -63,7 +63,7 @@ class SampleRow:
     detail: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Why:
     """What a check's failing rows have in common."""
 
@@ -74,7 +74,7 @@ class Why:
     samples: tuple[SampleRow, ...]
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class CheckReport:
     """The result of one check. Rates and scores run from 0 to 1; `threshold` and `max_unknown` are percentages."""
 

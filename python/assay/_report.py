@@ -30,7 +30,7 @@ class _Kept:
         return self._judgement
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class TableReport:
     """The result for one monitored table. `rows` is None if it could not be read."""
 
@@ -68,7 +68,7 @@ class TableReport:
         return f"<TableReport {self.name}: {self.gate}, {self.rows or self.error}>"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Report:
     """The result of one run. `exit_code` is the one that the command would give; the rest is as in its JSON."""
 
