@@ -25,6 +25,7 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "spill": partial(scaling.spill, scale="1", limit="256MB"),
     "spill-large": partial(scaling.spill, scale="10", limit="2GB"),
     "cluster": scaling.cluster,
+    "cluster-split": scaling.cluster_split,
     "many-checks": extremes.many_checks,
     "wide": extremes.wide,
     "tiny": extremes.tiny,

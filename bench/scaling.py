@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from timing import Bench, failed_counts, measure, require_agreement, show
-from tpch import data
+from tpch import DESTINATIONS, data, variant
 
 NO_LIMIT = "1TB"
 UNITS = {"B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9}
@@ -37,6 +37,23 @@ def started(bench: Bench, log: Path, *arguments: str) -> Iterator[int]:
             process.terminate()
 
 
+@contextmanager
+def two_workers(bench: Bench) -> Iterator[tuple[str, list[int]]]:
+    """A cluster's address and its workers' ids. At the end, it prints what they sent."""
+    with ExitStack() as stack:
+        logs = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        stack.enter_context(started(bench, logs / "scheduler", "scheduler"))
+        address = (logs / "scheduler").read_text().split()[-1]
+        flags = ["worker", "--scheduler", address, "--memory-limit", "1GB"]
+        yield address, [stack.enter_context(started(bench, logs / f"worker{n}", *flags)) for n in range(2)]
+        sent: Counter[str] = Counter()
+        for log in logs.glob("worker*"):
+            for task, number, unit in TASK.findall(log.read_text()):
+                sent[task] += round(float(number) * UNITS[unit])
+        for task, total in sent.most_common():
+            print(f"  tasks that {task} sent {total / 1e6:,.3f} MB", flush=True)
+
+
 def counter(process: int, file: str, name: str) -> int:
     return int(Path(f"/proc/{process}/{file}").read_text().split(f"{name}:")[1].split()[0])
 
@@ -54,12 +71,7 @@ def cluster(bench: Bench) -> None:
     # A process's count takes in those of the children that it has waited for.
     scanned = counter(os.getpid(), "io", "rchar") - before
     busy = sum(os.times()[2:4]) - sum(idle[2:4])
-    with ExitStack() as stack:
-        logs = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        stack.enter_context(started(bench, logs / "scheduler", "scheduler"))
-        address = (logs / "scheduler").read_text().split()[-1]
-        flags = ["worker", "--scheduler", address, "--memory-limit", "1GB"]
-        workers = [stack.enter_context(started(bench, logs / f"worker{n}", *flags)) for n in range(2)]
+    with two_workers(bench) as (address, workers):
         shared = measure(bench.command(folder, "--cluster", address, "--memory-limit", "256MB"))
         require_agreement({"here": failed_counts(local), "cluster": failed_counts(shared)})
         show("cluster", {"one process": local, "two workers": shared}, "the same counts")
@@ -67,9 +79,15 @@ def cluster(bench: Bench) -> None:
         for worker in workers:
             read, peak = counter(worker, "io", "rchar") / 1e6, counter(worker, "status", "VmHWM") / 1024
             print(f"  a worker took {cpu_seconds(worker):.1f} CPU seconds and {peak:,.0f} MiB, and read {read:,.0f} MB")
-        sent: Counter[str] = Counter()
-        for log in logs.glob("worker*"):
-            for task, number, unit in TASK.findall(log.read_text()):
-                sent[task] += round(float(number) * UNITS[unit])
-        for task, total in sent.most_common():
-            print(f"  tasks that {task} sent {total / 1e6:,.1f} MB", flush=True)
+
+
+def cluster_split(bench: Bench) -> None:
+    """The workers write good rows, bad rows and violations."""
+    project = variant(bench, "split", "checks:", DESTINATIONS)
+    command = bench.command(project, "--violations", str(project.parent / "out/violations.parquet"), verb="run")
+    local = measure(command)
+    with two_workers(bench) as (address, _):
+        shared = measure([*command, "--cluster", address])
+        require_agreement({"here": local.output["tables"], "cluster": shared.output["tables"]})
+        written = sum(file.stat().st_size for file in (project.parent / "out").glob("*.parquet"))
+        show("cluster-split", {"one process": local, "two workers": shared}, f"{written / 1e6:,.0f} MB written")

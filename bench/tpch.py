@@ -8,6 +8,8 @@ from timing import Bench, Timing, against_peers, failed_counts, require_agreemen
 
 CHECKS = 20
 
+DESTINATIONS = "publish: {to: out/good.parquet}\n    quarantine: {to: out/bad.parquet}\n    checks:"
+
 
 def data(bench: Bench, name: str, scale: str = "1") -> Path:
     folder = bench.data / f"tpch-{scale}"
@@ -52,8 +54,7 @@ def recording(bench: Bench) -> None:
 
 
 def split(bench: Bench) -> None:
-    destinations = "publish: {to: out/good.parquet}\n    quarantine: {to: out/bad.parquet}\n    checks:"
-    project = variant(bench, "split", "checks:", destinations)
+    project = variant(bench, "split", "checks:", DESTINATIONS)
 
     def start_afresh() -> None:
         shutil.rmtree(project.parent / "out", ignore_errors=True)
