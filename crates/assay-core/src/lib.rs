@@ -49,5 +49,5 @@ pub use rejects::{Reject, RejectQuery, Rejects, Veil};
 pub use replay::{FailingRow, Replayed, replay, replay_named};
 pub use rule_tests::{TestResult, Tested, TestedRow, Verdict, test};
 pub use rules::{rule, rules};
-pub use run::{run, run_with_rows};
+pub use run::{run, run_with_rows, validate_destinations};
 pub use try_check::{Tried, try_check};

@@ -17,6 +17,11 @@ pub fn rule(project: Option<&Project>, name: &str) -> Result<RuleDoc, Error> {
     rules.iter().rfind(|rule| rule.name == name).cloned().ok_or_else(|| {
         let mistake = Diagnostic::error("unknown-rule", format!("unknown rule `{name}`"));
         let known = rules.iter().map(|rule| rule.name.as_str());
-        Error::Invalid(mistake.with_help("`assay rules` lists the rules").suggest(name, known).into())
+        Error::Invalid(
+            mistake
+                .with_help("`assay rules` lists the rules, and `--project .` adds a project's own")
+                .suggest(name, known)
+                .into(),
+        )
     })
 }

@@ -58,7 +58,9 @@ export function FormCard<T extends object>({
     >
       <Card title={title} description={description}>
         <fieldset className="stack" disabled={readOnly}>
-          {children(value, (part) => setEdited({ value: { ...value, ...part }, from: edited?.from ?? JSON.stringify(saved) }))}
+          {children(value, (part) =>
+            setEdited({ value: { ...value, ...part }, from: edited?.from ?? JSON.stringify(saved) }),
+          )}
         </fieldset>
         <ErrorNotice error={state.error} />
         {!readOnly && (

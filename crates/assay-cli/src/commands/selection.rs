@@ -43,7 +43,7 @@ pub struct Selection {
     /// Only this table; may be repeated
     #[arg(long = "table", value_name = "NAME")]
     tables: Vec<String>,
-    /// Only this check; may be repeated
+    /// Only this check; may be repeated. `run` refuses it
     #[arg(long = "check", value_name = "NAME")]
     checks: Vec<String>,
     /// The run's time, such as 2026-01-31T09:30:00Z; UTC unless it has an offset [default: now]

@@ -90,14 +90,23 @@ fn describe(pushed: &Pushed, dry_run: bool) -> String {
         .iter()
         .map(|it| format!("{} {} v{}: {}", word(json!(it.kind)), it.name, it.version, word(json!(it.status))));
     let tags = pushed.tags.iter().map(|tag| format!("tag {tag}: defined"));
-    let connections =
-        pushed.connections.iter().map(|table| format!("table {table}: source, destinations or schedule set"));
+    let connections = pushed
+        .connections
+        .iter()
+        .map(|table| format!("table {table}: source, destinations or schedule set, with no review"));
     let last = format!(
         "{} unchanged{}",
         pushed.unchanged,
         if dry_run { "; this was a dry run, and nothing was saved" } else { "" }
     );
-    tags.chain(connections).chain(versions).chain([last]).map(|line| format!("{}\n", printable(&line))).collect()
+    let warnings = pushed.warnings.iter().map(|warning| format!("warning: {warning}"));
+    warnings
+        .chain(tags)
+        .chain(connections)
+        .chain(versions)
+        .chain([last])
+        .map(|line| format!("{}\n", printable(&line)))
+        .collect()
 }
 
 pub fn export(args: ExportArgs) -> Result<u8, Error> {

@@ -18,7 +18,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<u8, Error> {
-    match (args.project.load(), args.format) {
+    let project = args.project.load().and_then(|project| match assay_core::validate_destinations(&project) {
+        Err(Error::Usage(why)) => Err(Error::Invalid(Diagnostic::error("invalid-destination", why).into())),
+        other => other.map(|()| project),
+    });
+    match (project, args.format) {
         (Ok(project), TextOrJson::Text) => summarise(&project).map(|()| 0),
         (Ok(project), TextOrJson::Json) => print_json(true, project.warnings()).map(|()| 0),
         (Err(Error::Invalid(diagnostics)), TextOrJson::Json) => {

@@ -106,7 +106,8 @@ fn violations(file: &OsStr, flags: &[&str]) -> [String; 2] {
     folder.assay(&["rejects", "--export", "stored.jsonl"]).exits(0);
     let evidence = format!(".assay/evidence/{}", folder.names(".assay/evidence")[0]);
     assert_eq!(folder.names(&evidence).len(), 1, "only the evidence is left");
-    assert!(!folder.names("").iter().any(|name| name.contains(".assay-")), "no parts are left");
+    let mut beside = fs::read_dir(folder.path("")).unwrap().map(|entry| entry.unwrap().file_name());
+    assert!(!beside.any(|name| name.to_string_lossy().contains(".assay-")), "no parts are left");
     [file, "stored.jsonl".as_ref()].map(|name| {
         fs::read_to_string(folder.path("").join(name)).unwrap().replace(report["run_id"].as_str().unwrap(), "")
     })
@@ -121,8 +122,8 @@ fn workers_write_the_same_violations_as_one_machine() {
     assert!(cluster.all_have("wrote violations"));
     assert_only_receipts(&cluster.sent_in("wrote violations"));
 
-    // No worker can be told such a name, so they send what they would have written.
-    assert!(violations(OsStr::from_bytes(b"\xff.csv"), &flags) == here, "the violations that were sent differ");
+    // No worker can be told of such a folder, so they send what they would have written.
+    assert!(violations(OsStr::from_bytes(b"\xff/bad.csv"), &flags) == here, "the violations that were sent differ");
     assert!(cluster.sent_in("wrote violations").iter().any(|size| size.ends_with(" MB")));
 }
 

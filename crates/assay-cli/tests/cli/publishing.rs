@@ -194,6 +194,7 @@ fn what_could_harm_data_is_refused_before_anything_runs() {
         ("publish: {to: out/, mode: append}, quarantine: {to: out/bad.parquet}", "run", "overlaps"),
         ("publish: {to: out/}", "run", "can't be replaced in one step"),
         ("publish: {to: out.xlsx}", "run", "must end in .parquet"),
+        ("publish: {to: a/}", "validate", "use `mode: append`"),
         ("publish: {to: a.csv}", "run --check qty", "only after all checks"),
         ("publish: {to: a.csv}", "check --violations a.csv", "writes its rows there"),
         ("publish: {to: a.csv}", "check --violations in.csv", "only ever read"),

@@ -182,7 +182,7 @@ fn a_warning_that_could_not_be_evaluated_closes_nothing() {
     folder.edit("assay.yaml", "{rule: unique, name: once, with: {columns: [id]}}", "{rule: not_null, each: id}");
     folder.write("customers.csv", "other\n1\n");
     assert_eq!(folder.json("replay --from fixed.csv", 1)["published"], 1);
-    assert_eq!(each(&folder.json("rejects --row 2 --disposition fixed", 0)["rejects"], "check"), json!(["positive"]));
+    assert_eq!(each(&folder.json("rejects --row 2 --disposition open", 0)["rejects"], "check"), json!(["known"]));
 }
 
 #[test]

@@ -140,3 +140,12 @@ fn a_push_keeps_a_schedule_that_its_files_lack_unless_it_is_forced() {
     succeed(&admin, &site, &["push", "next.yaml", "--force"]);
     assert!(!is_scheduled());
 }
+
+#[test]
+fn a_push_says_which_of_the_organisations_defaults_it_takes_on() {
+    let site = shop::with_orders("defaults: {gate: warn}");
+    let server = site.serve();
+    site.write("next.yaml", "version: 1\ntables: {t: {source: orders.csv, checks: [{rule: not_null, each: id}]}}");
+    let said = succeed(&server.admin(), &site, &["push", "next.yaml", "--draft"]);
+    assert!(said.starts_with("warning: ") && said.contains("organisation's warn, and not block"), "{said}");
+}

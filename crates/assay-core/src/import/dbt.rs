@@ -214,7 +214,7 @@ impl Test {
             Some(0) => {}
             Some(most) => {
                 check.max_failed = Some(most);
-                if check.gate.is_none() {
+                if check.gate.is_none() && self.settings.contains_key("warn_if") {
                     import.note(place.into(), true, format!("nothing warns of {most} failing rows or fewer"));
                 }
                 if ["unique", "in_list", "not_in_list"].contains(&check.rule.as_str()) {

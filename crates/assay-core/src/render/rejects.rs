@@ -55,6 +55,9 @@ pub fn replayed(replayed: &Replayed, colour: bool) -> String {
         page.line(4, &[(DIM, &format!("and {} more", grouped(replayed.rejected - SHOWN_ROWS as u64)))]);
     }
     page.plain(2, &format!("{} closed", counted(replayed.closed_violations, "violation")));
+    if replayed.is_temporary && replayed.published > 0 {
+        page.plain(2, "hint: the next `assay run` replaces these rows; correct the source too, or use `mode: append`");
+    }
     if !replayed.skipped_checks.is_empty() {
         page.line(2, &[(DIM, &format!("not run, as they judge a whole load: {}", replayed.skipped_checks.join(", ")))]);
     }

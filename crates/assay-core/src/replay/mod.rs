@@ -45,6 +45,9 @@ pub struct Replayed {
     pub closed_violations: u64,
     /// Checks on the table as a whole. They were settled when the load was published.
     pub skipped_checks: Vec<String>,
+    /// Whether the next run replaces the rows that were appended.
+    #[serde(skip)]
+    pub(crate) is_temporary: bool,
 }
 
 /// A corrected row that is still rejected.
@@ -104,6 +107,7 @@ pub fn replay_named(project: &Project, from: Option<(String, &Path)>, options: &
         rows: corrections.rows,
         already_published: corrections.published.len() as u64,
         repeated: corrections.repeated,
+        is_temporary: table.publish.as_ref().is_some_and(|it| it.mode == assay_model::PublishMode::Replace),
         ..Replayed::default()
     };
     let mut verdicts = Verdicts::default();

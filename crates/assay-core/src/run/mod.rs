@@ -84,6 +84,11 @@ pub fn run_with_rows(project: &Project, options: &Options) -> Result<Judgement, 
     Ok(Judgement { report, rows })
 }
 
+/// Refuses the destinations that [`run`] would, without reading any rows.
+pub fn validate_destinations(project: &Project) -> Result<(), Error> {
+    Routes::of(project.model()).map(drop)
+}
+
 fn may_publish(report: &Report) -> bool {
     report.gate == GateState::Open && report.errors.is_empty()
 }

@@ -72,6 +72,11 @@ impl DeltaFolder {
         Self { url, store, engine: engine.into(), bucket }
     }
 
+    /// The same place, in a store that holds nothing.
+    pub fn over_nothing(&self) -> Self {
+        Self::new(self.url.clone(), Arc::new(object_store::memory::InMemory::new()), None)
+    }
+
     pub fn has_log(&self) -> Result<bool, String> {
         let log = self.path(LOG)?;
         let first = wait(async { self.store.list(Some(&log)).try_next().await });

@@ -61,14 +61,15 @@ impl Resolver<'_> {
             tests,
         };
         for param in declared.params.keys().filter(|param| !rule.slots().contains(&param.value)) {
-            let (slot, message) =
-                (format!("{{{{{}}}}}", param.value), format!("{what} never uses the param `{}`", param.value));
-            let finding = match matches!(&rule.body, RuleBody::Sql(sql) if sql.text().contains(&slot)) {
-                true => Diagnostic::error("unused-param", message)
-                    .with_help(format!("in quotes it is just text; write `'%' || {slot}`")),
-                false => Diagnostic::warning("unused-param", message).with_help(format!("write it as `{slot}`")),
-            };
-            self.documents.report(param.node, finding);
+            let warning = Diagnostic::warning("unused-param", format!("{what} never uses the param `{}`", param.value));
+            self.documents.report(param.node, warning.with_help(format!("write it as `{{{{{}}}}}`", param.value)));
+        }
+        if let RuleBody::Sql(sql) = &rule.body
+            && let Some(slot) = slot_in_text(sql)
+        {
+            let warning =
+                Diagnostic::warning("slot-in-text", format!("`{slot}` is in quotes or a comment, so it is just text"));
+            self.documents.report(body, warning.with_help(format!("leave the quotes out, as in `'%' || {slot}`")));
         }
         if declared.builtin.is_some() {
             let project = self.table_names.clone();
@@ -197,4 +198,12 @@ impl Resolver<'_> {
         mistakes.into_iter().for_each(|(node, mistake)| self.documents.report(node, mistake));
         Some(test)
     }
+}
+
+/// What looks like a slot, and is none. A test of it is the same for every row, and so may pass them all.
+fn slot_in_text(sql: &Template) -> Option<&str> {
+    let text = sql.text();
+    let mut braced = text.match_indices("{{").filter_map(|(at, _)| Some(&text[at..at + text[at..].find("}}")? + 2]));
+    let is_slot = |name: &str| name == "input_view" || sql.slots().iter().any(|slot| slot == name);
+    braced.find(|braced| assay_sql::braced_name(braced).is_some_and(|name| !is_slot(name)))
 }

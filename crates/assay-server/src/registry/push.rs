@@ -1,5 +1,7 @@
 //! Taking rules and tables from a project's files.
 
+use std::fmt::Display;
+
 use assay_model::definition::{CheckDefaults, RuleDefinition, TableDefinition, WrittenProject, split_version};
 
 use super::lifecycle::Subject;
@@ -15,7 +17,7 @@ pub(super) async fn push(call: Call, _: Nothing, push: Push) -> Result<Pushed> {
             change.me.require(Role::Approver)?;
             if !change.registry.policy.self_approval {
                 return Err(Error::forbidden(
-                    "approving what one pushes takes self-approval, which an admin can turn on",
+                    "approving what one pushes takes self-approval, which an admin can turn on in the settings",
                 ));
             }
         }
@@ -52,6 +54,7 @@ impl Change {
     fn take(&mut self, push: &Push) -> Result<Pushed> {
         let (project, mut pushed, mut subjects) = (&push.project, Pushed::default(), Vec::new());
         self.take_tags(project, &mut pushed)?;
+        pushed.warnings = self.inherited_defaults(&project.defaults);
         for (name, table) in &project.tables {
             if self.registry.table(&self.me, name).ok().is_none_or(|known| known.connection != table.connection) {
                 self.connect(name, table.connection.clone())
@@ -108,6 +111,23 @@ impl Change {
             }
         }
         Ok(())
+    }
+
+    /// The organisation's defaults that fill gaps in a project's, and are not those that a project file would get.
+    fn inherited_defaults(&self, project: &CheckDefaults) -> Vec<String> {
+        fn differing<T: PartialEq + Display>(key: &str, own: Option<T>, ours: Option<T>, usual: T) -> Option<String> {
+            let ours = ours.filter(|ours| own.is_none() && *ours != usual)?;
+            Some(format!(
+                "the project's `defaults` have no `{key}`, so here it is the organisation's {ours}, and not {usual}"
+            ))
+        }
+        let (own, ours) = (project.clone(), self.registry.policy.defaults.clone());
+        let warnings = [
+            differing("threshold", own.threshold, ours.threshold, 100.into()),
+            differing("gate", own.gate, ours.gate, Default::default()),
+            differing("severity", own.severity, ours.severity, Default::default()),
+        ];
+        warnings.into_iter().flatten().collect()
     }
 
     /// The registry has no project, so a project's defaults go with each of its tables where they make a difference.

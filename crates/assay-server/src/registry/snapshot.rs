@@ -103,7 +103,9 @@ impl Snapshot {
     pub(crate) fn require_service_grants(&self, service: &Person, table: &str, asker: &Person) -> Result<()> {
         let Some(read) = self.read_by(table).into_iter().find(|read| !service.may_read(read)) else { return Ok(()) };
         let (table, read) = (asker.call(table), asker.call(read));
-        Err(Error::service_lacks_grant(format!("to run {table}, the account `service` needs a grant on {read}")))
+        Err(Error::service_lacks_grant(format!(
+            "to run {table}, the account `service` needs a grant on {read}, which an admin can give"
+        )))
     }
 }
 

@@ -74,11 +74,6 @@ pub(super) fn tokenize(text: &str, dialect: Dialect) -> Result<Tokens, SqlError>
     let mut rest = one_statement(&raw)?;
     while !rest.is_empty() {
         let (used, token) = next_token(rest, dialect)?;
-        // It would be the same text for every row, so that a test of it passed them all.
-        if matches!(&token, Token::SingleQuotedString(text) if tree::braced_name(text).is_some()) {
-            let mistake = SqlError::new("misplaced-slot", "a slot in quotes is just text");
-            return Err(mistake.with_help("leave the quotes out; a param's text needs none").at(rest[0].span));
-        }
         tokens.push(token, rest[0].span.union(&rest[used - 1].span));
         rest = &rest[used..];
     }

@@ -45,7 +45,9 @@ function editable(check: Applied, editor: Editor | undefined): Editable | undefi
   if (place == null || !editor || !entry) return undefined;
   // Of an entry with `each`, only this check's columns go.
   const each = entry.each ?? [];
-  const fits = each.map((item) => [item].flat()).map((names) => (names.every((name) => check.columns.includes(String(name))) ? names.length : 0));
+  const fits = each
+    .map((item) => [item].flat())
+    .map((names) => (names.every((name) => check.columns.includes(String(name))) ? names.length : 0));
   const own = fits.indexOf(Math.max(1, ...fits));
   return {
     entry,

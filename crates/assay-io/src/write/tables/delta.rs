@@ -133,7 +133,9 @@ impl DeltaTarget {
 
     fn create(&self, schema: &Schema) -> KernelResult<CreateTableTransaction> {
         let table = create_table(&self.folder.url, StructType::try_from_arrow(schema)?.into(), ENGINE, true);
-        table.build(&*self.folder.engine, Box::new(FileSystemCommitter::new()))
+        // The kernel only looks for a log, which is known to be absent. It asks in a way that makes SeaweedFS list the
+        // files of other tables, so it is shown an empty store.
+        table.build(&*self.folder.over_nothing().engine, Box::new(FileSystemCommitter::new()))
     }
 
     fn update(&self, snapshot: &SnapshotRef, replaces: bool) -> KernelResult<Transaction> {

@@ -42,6 +42,8 @@ pub struct Pushed {
     pub tags: Vec<String>,
     /// The rules and tables that the registry had already.
     pub unchanged: u64,
+    /// Where the project will be judged differently here than from its files.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
