@@ -6,6 +6,7 @@ use std::time::Duration;
 use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
 use arrow::datatypes::SchemaRef;
+use datafusion::config::ConfigNonZeroUsize;
 use datafusion::execution::disk_manager::DiskManagerBuilder;
 use datafusion::execution::memory_pool::{FairSpillPool, MemoryPool};
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
@@ -128,6 +129,9 @@ impl Executor {
             options.optimizer.enable_round_robin_repartition = hashes;
             let merge_bytes = &mut options.execution.sort_spill_reservation_bytes;
             *merge_bytes = (self.context.options.tuning.plan_bytes / partitions / 32).min(*merge_bytes);
+            // A repartition can wait for ever on one open spill file while its batch is in another. So each batch has
+            // a file to itself, which is closed at once.
+            options.execution.max_spill_file_size_bytes = ConfigNonZeroUsize::try_new(1).expect("it is not zero");
             // Our scans can't use filters, so working them out would be wasted.
             options.optimizer.enable_join_dynamic_filter_pushdown = false;
             options.optimizer.enable_topk_dynamic_filter_pushdown = false;

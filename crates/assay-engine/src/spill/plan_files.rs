@@ -21,32 +21,38 @@ pub(crate) struct PlanFiles {
 }
 
 #[derive(Clone)]
-struct Slot {
+struct Slot(Arc<Held>);
+
+struct Held {
     shelf: Arc<Shelf>,
     number: usize,
-    bytes: Arc<AtomicU64>,
+    bytes: AtomicU64,
+}
+
+/// There may be a file for every batch.
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.shelf.forget(self.number);
+    }
 }
 
 struct Writer(BufWriter<Slot>);
 
 impl TempFileFactory for PlanFiles {
     fn create_temp_file(&self, _: &str) -> Result<Arc<dyn SpillFile>> {
-        Ok(Arc::new(Slot {
-            shelf: self.shelf.clone(),
-            number: self.count.fetch_add(1, Relaxed),
-            bytes: Arc::default(),
-        }))
+        let held = Held { shelf: self.shelf.clone(), number: self.count.fetch_add(1, Relaxed), bytes: 0.into() };
+        Ok(Arc::new(Slot(held.into())))
     }
 }
 
 impl SpillFile for Slot {
     fn size(&self) -> Option<u64> {
-        Some(self.bytes.load(Relaxed))
+        Some(self.0.bytes.load(Relaxed))
     }
 
     fn read_stream(&self) -> Result<Pin<Box<dyn Stream<Item = Result<Bytes>> + Send>>> {
-        let Self { shelf, number, .. } = self.clone();
-        let pieces = (0..).map_while(move |nth| shelf.get(number, nth));
+        let held = self.0.clone();
+        let pieces = (0..).map_while(move |nth| held.shelf.get(held.number, nth));
         Ok(Box::pin(futures::stream::iter(pieces.map(|piece| Ok(piece?.into())))))
     }
 
@@ -58,8 +64,8 @@ impl SpillFile for Slot {
 impl Write for Slot {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let piece = &bytes[..bytes.len().min(PIECE_BYTES)];
-        self.shelf.put(self.number, piece).map_err(io::Error::other)?;
-        self.bytes.fetch_add(piece.len() as u64, Relaxed);
+        self.0.shelf.put(self.0.number, piece).map_err(io::Error::other)?;
+        self.0.bytes.fetch_add(piece.len() as u64, Relaxed);
         Ok(piece.len())
     }
 

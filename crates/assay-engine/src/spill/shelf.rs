@@ -49,6 +49,11 @@ impl Shelf {
         Ok(())
     }
 
+    /// The room that a slot's pieces take on disk is not given back.
+    pub fn forget(&self, slot: usize) {
+        self.0.lock().slots.remove(&slot);
+    }
+
     pub fn sort(&mut self) {
         self.0.get_mut().slots.values_mut().for_each(|pieces| pieces.sort_by_key(|(rank, _)| *rank));
     }
