@@ -74,6 +74,10 @@ def time_routes(address: str, link: str) -> None:
     viewer.call("auth/sign-in", {"name": "viewer", "password": password})
     assert admin.call("runs")["total"] == TABLES * RUNS == 2 * viewer.call("runs")["total"]
     assert sum(group["checks"] for group in admin.call("overview")["by_severity"]) == TABLES * COLUMNS
+    for route in ("drift", "upkeep"):
+        start = time.perf_counter()
+        admin.call(route)
+        print(f"  the first call of {route} took {time.perf_counter() - start:.1f} s")
     print(f"  {'p95, in ms':48} admin  viewer of half")
     for route in ROUTES:
         print(f"  {route:48} {admin.p95(route):5.1f}  {viewer.p95(route):6.1f}", flush=True)
