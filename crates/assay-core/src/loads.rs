@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use arrow::buffer::BooleanBuffer;
 use assay_io::IoError;
 use assay_io::write::load_id;
-use assay_model::{PublishMode, Table};
+use assay_model::Table;
 use rayon::prelude::*;
 use roaring::RoaringTreemap;
 
@@ -14,7 +14,7 @@ pub(crate) fn ids(table: &Table, data: &assay_io::Table) -> Result<Vec<String>, 
     let id = |file| load_id(data, file, table.source.read.sheet.as_deref());
     let mut ids = (0..data.files().len()).into_par_iter().map(id).collect::<Result<Vec<_>, _>>()?;
     // To an append, a second copy of a file is the same load again. Anywhere else its rows are rows of their own.
-    if table.publish.as_ref().is_none_or(|publish| publish.mode != PublishMode::Append) {
+    if !table.appends() {
         let mut copies = HashMap::new();
         for id in &mut ids {
             if let copy @ 2.. = *copies.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1_u64) {

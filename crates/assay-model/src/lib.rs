@@ -35,7 +35,7 @@ pub use report::{
     Report, RowCounts, SampleRow, SourceFile, Status, TableReport, Why, counted, grouped,
 };
 pub use schema::json_schema;
-pub use secrets::holds_secret;
+pub use secrets::{has_cut_login, holds_secret};
 pub use transcript::Transcript;
 pub use value::{Age, ColumnType, Percent};
 pub use yaml::{read_yaml, to_yaml, to_yaml_line};

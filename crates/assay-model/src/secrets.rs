@@ -16,6 +16,12 @@ pub fn holds_secret(setting: &str) -> bool {
     SECRET.is_match(setting)
 }
 
+/// Whether the login of a URL, given from after its `://`, has a mark that ends it early. Part of its password would
+/// then be taken for the host or the database, and shown.
+pub fn has_cut_login(address: &str) -> bool {
+    address.rsplit_once('@').is_some_and(|(login, _)| login.contains(['/', '?', '#']))
+}
+
 /// Puts an asterisk in the place of each of their bytes, so that positions still hold.
 pub(crate) fn mask_secrets(text: &str) -> String {
     static SECRET: LazyLock<Regex> = LazyLock::new(|| {

@@ -138,7 +138,12 @@ impl TableCounts {
     pub(crate) fn read(row: &AnyRow) -> Result<Self, StoreError> {
         let rows = match row.try_get::<Option<i64>, _>("staged")? {
             None => None,
-            Some(staged) => Some(RowCounts::new(staged as u64, row.count("accepted")?, row.count("rejected")?)),
+            Some(staged) => Some(RowCounts::new(
+                staged as u64,
+                row.count("filtered")?,
+                row.count("accepted")?,
+                row.count("rejected")?,
+            )),
         };
         Ok(Self { name: row.try_get("name")?, gate: row.word("gate")?, score: row.try_get("score")?, rows })
     }

@@ -32,9 +32,7 @@ impl FromStr for Location {
                     ))
                 };
                 let url = Url::parse(text).map_err(|error| invalid(&error))?;
-                // An unescaped `/`, `?` or `#` in a password moves the rest of it into parts that get printed.
-                let is_cut = rest[2..].rsplit_once('@').is_some_and(|(login, _)| login.contains(['/', '?', '#']));
-                if is_cut || url.fragment().is_some() {
+                if assay_model::has_cut_login(&rest[2..]) || url.fragment().is_some() {
                     return Err(invalid(&"it has an @ or a # after the host"));
                 }
                 Ok(Self::Postgres(url))

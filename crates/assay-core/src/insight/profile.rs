@@ -14,7 +14,8 @@ pub fn profile(project: &Project, table: &str, options: &Options) -> Result<Prof
 
 /// Describes the columns of a file, a glob, a folder or a URL.
 pub fn profile_source(source: &str, options: &Options) -> Result<Profile, Error> {
-    if std::path::Path::new(source).join("assay.yaml").is_file() {
+    let path = std::path::Path::new(source);
+    if path.is_dir() && crate::project_file(path).is_file() {
         return Err(Error::Usage(format!("{source} is a project; name one of its tables with --table")));
     }
     // What stands before an `@` or after a `?` in a URL may be a secret.

@@ -107,7 +107,7 @@ pub fn replay_named(project: &Project, from: Option<(String, &Path)>, options: &
         rows: corrections.rows,
         already_published: corrections.published.len() as u64,
         repeated: corrections.repeated,
-        is_temporary: table.publish.as_ref().is_some_and(|it| it.mode == assay_model::PublishMode::Replace),
+        is_temporary: !table.appends(),
         ..Replayed::default()
     };
     let mut verdicts = Verdicts::default();

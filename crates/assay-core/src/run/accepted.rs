@@ -5,7 +5,6 @@ use arrow::buffer::BooleanBuffer;
 use assay_engine::JudgedRows;
 use assay_engine::cluster::Selection;
 use assay_io::write::{Batch, Columns, Contents, Ledger, Locked, Placement, Readers, WriteError, Writer};
-use assay_model::PublishMode;
 use roaring::RoaringTreemap;
 
 use super::stage::Load;
@@ -33,7 +32,7 @@ enum Share {
 impl<'a, 'l> Accepted<'a, 'l> {
     pub(super) fn new(load: &Load<'a>, locked: &'l Locked) -> Result<Self, WriteError> {
         let (rows, data) = (load.rows, load.rows.table());
-        let appends = load.table.publish.as_ref().is_some_and(|publish| publish.mode == PublishMode::Append);
+        let appends = load.table.appends();
         let kept = appends.then(|| locked.contents()).transpose()?;
 
         let mut accepted = vec![RoaringTreemap::new(); data.files().len()];

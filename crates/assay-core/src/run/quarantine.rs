@@ -5,7 +5,7 @@ use assay_engine::cluster::Selection;
 use assay_engine::records::rejected::{LOAD, Provenance, check_names, is_data};
 use assay_io::ColumnInfo;
 use assay_io::write::{Batch, Columns, Locked, Placement, Readers, WriteError, Writer, text_digest};
-use assay_model::{PublishMode, Report};
+use assay_model::Report;
 
 use super::stage::Load;
 use crate::loads;
@@ -50,7 +50,7 @@ impl<'a, 'l> Rejected<'a, 'l> {
         if destination.is_folder() && !self.has_rejected.contains(&true) && !is_stale() {
             return Ok(None);
         }
-        let appends = self.load.table.publish.as_ref().is_some_and(|publish| publish.mode == PublishMode::Append);
+        let appends = self.load.table.appends();
         let placement = match destination.is_database() && appends {
             true => Placement::ReplaceMatching { column: LOAD, values: self.load.ids },
             false => Placement::ReplacePart(&name),

@@ -2,7 +2,7 @@
 
 use assay_engine::JudgedRows;
 use assay_io::write::{Batch, Locked, Output, Staged, WriteError, fill};
-use assay_model::{PublishMode, Report, Table};
+use assay_model::{Report, Table};
 
 use super::accepted::Accepted;
 use super::quarantine::Rejected;
@@ -117,7 +117,7 @@ impl Load<'_> {
 
     fn hint_at_folder(&self, report: &mut Report, quarantine: Option<&Locked>) {
         let table = &mut report.tables[self.place];
-        let appends = self.table.publish.as_ref().is_some_and(|publish| publish.mode == PublishMode::Append);
+        let appends = self.table.appends();
         if let Some(file) = quarantine.map(Locked::destination).filter(|it| !it.is_folder() && !it.is_database())
             && appends
             && table.rows.is_some_and(|rows| rows.rejected > 0)

@@ -103,7 +103,7 @@ fn count_rows(rows: &JudgedRows) -> RowCounts {
     let counts = fates.map(|fate| (fate.accepted.count_set_bits() as u64, fate.rejected.count_set_bits() as u64));
     let (accepted, rejected) = counts.reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
     let staged = rows.parts.iter().map(|part| part.staged).sum::<u64>() + rows.table().left_out();
-    RowCounts::new(staged, accepted, rejected)
+    RowCounts::new(staged, staged - accepted - rejected, accepted, rejected)
 }
 
 /// Settings that do nothing, because the source lacks their column. A declared type fails its own check instead.

@@ -114,7 +114,7 @@ impl<'a> Needs<'a> {
     fn narrowed(&self, name: &str, source: Source, context: &Context) -> Source {
         let table = &self.project.tables[name];
         // A load is known by the rows that arrive, and an append must know it again under another filter.
-        let appends = table.publish.as_ref().is_some_and(|it| it.mode == assay_model::PublishMode::Append);
+        let appends = table.appends();
         let is_whole = appends || context.options.sample.is_some() || self.references.borrow().contains(name);
         let Some(filter) = table.filter.as_ref().filter(|_| !is_whole) else { return source };
         let names =

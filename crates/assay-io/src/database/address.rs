@@ -24,9 +24,7 @@ impl Address {
         if service == Service::Sqlite {
             return Ok(Self::Sqlite(root.join(rest), location.into()));
         }
-        // With a stray mark in it, part of a password would be taken for the host or the database, and shown.
-        let is_plain = rest.rsplit_once('@').is_none_or(|(login, _)| !login.contains(['/', '?', '#']));
-        let url = Url::parse(location).ok().filter(|_| is_plain).ok_or_else(|| {
+        let url = Url::parse(location).ok().filter(|_| !assay_model::has_cut_login(rest)).ok_or_else(|| {
             let advice = "in a user's name or a password, write / as %2F, ? as %3F, # as %23 and @ as %40";
             IoError::new(format!("{scheme}://…"), format!("this is not a valid URL; {advice}"))
         })?;

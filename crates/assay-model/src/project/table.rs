@@ -37,6 +37,11 @@ pub struct Table {
 }
 
 impl Table {
+    /// Whether its accepted rows are added to those that were published before.
+    pub fn appends(&self) -> bool {
+        self.publish.as_ref().is_some_and(|publish| publish.mode == PublishMode::Append)
+    }
+
     /// Whether a run judges it, and doesn't just read it as a reference.
     pub fn is_monitored(&self) -> bool {
         !self.checks.is_empty() || !self.analyzers.is_empty()

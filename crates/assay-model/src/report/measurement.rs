@@ -125,8 +125,8 @@ pub struct RowCounts {
 
 impl RowCounts {
     #[doc(hidden)]
-    pub fn new(staged: u64, accepted: u64, rejected: u64) -> Self {
-        Self { staged, filtered: staged.saturating_sub(accepted + rejected), accepted, rejected }
+    pub fn new(staged: u64, filtered: u64, accepted: u64, rejected: u64) -> Self {
+        Self { staged, filtered, accepted, rejected }
     }
 
     /// Rows that the table's filter kept.

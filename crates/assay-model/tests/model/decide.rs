@@ -21,7 +21,7 @@ fn broken(settings: &str, column: &str) -> CheckReport {
 }
 
 fn run(keys: &str, (accepted, rejected): (u64, u64), checks: Vec<CheckReport>) -> Report {
-    let rows = RowCounts::new(accepted + rejected + 50, accepted, rejected);
+    let rows = RowCounts::new(accepted + rejected + 50, 50, accepted, rejected);
     Report::new("run".into(), Default::default(), vec![TableReport::decide(&table(keys), rows, checks)])
 }
 

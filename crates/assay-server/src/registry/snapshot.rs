@@ -35,7 +35,7 @@ pub(crate) struct RegisteredTable {
 
 impl RegisteredTable {
     pub(crate) fn approved_at(&self) -> Option<chrono::DateTime<chrono::Utc>> {
-        self.versions.approved().map(|version| version.info.reviewed_at.unwrap_or(version.info.updated_at))
+        self.versions.approved().map(|version| version.info.updated_at)
     }
 
     /// The one in force.

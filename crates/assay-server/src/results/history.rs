@@ -94,7 +94,7 @@ async fn entries(app: &App, page: &str) -> Result<Vec<RunEntry>> {
 fn entry(row: &Row) -> Result<RunEntry> {
     let rows = match row.get("staged")? {
         None => None,
-        Some(staged) => Some(RowCounts::new(staged, row.get("accepted")?, row.get("rejected")?)),
+        Some(staged) => Some(RowCounts::new(staged, row.get("filtered")?, row.get("accepted")?, row.get("rejected")?)),
     };
     Ok(RunEntry {
         run_id: row.get("id")?,

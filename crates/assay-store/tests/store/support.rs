@@ -23,7 +23,7 @@ pub fn report(id: &str, at: DateTime<Utc>, table: &str, checks: usize, failed: u
     let found =
         Measurement { evaluated: failed + 10, failed, failure: "have no value".into(), why, ..Measurement::default() };
     let checks = table.checks.iter().map(|check| CheckReport::decide(check, Ok(found.clone()))).collect();
-    let mut table = TableReport::decide(table, RowCounts::new(failed + 10, 10, failed), checks);
+    let mut table = TableReport::decide(table, RowCounts::new(failed + 10, 0, 10, failed), checks);
     table.sources = vec![SourceFile::new("in.csv".into(), 5 << 30, Some(at), failed + 10)];
     table.metrics = vec![Metric::new("RowCount".into(), Some((failed + 10) as f64))];
     Report::new(id.into(), at, vec![table])
